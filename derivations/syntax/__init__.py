@@ -1,0 +1,1 @@
+"""The `.proof` language: text to a tree with shapes, and back."""

@@ -1,0 +1,162 @@
+"""What can be read off a tree without any algebra: constants, sizes, randomness and domains."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator
+from fractions import Fraction
+from math import prod
+
+from derivations.syntax import tree as t
+from derivations.syntax.sizes import ONE, SCALAR, ZERO, Size
+
+# Powers of numbers are worked out up to this many bits, and powers of sizes up to this degree.
+LARGEST_CONSTANT_BITS = 1_000_000
+LARGEST_SIZE_DEGREE = 8
+
+
+def constant(expr: t.Expr) -> Fraction | None:
+    """The value of an expression in rational numbers alone, such as the exponent `(-1/2)`."""
+    if expr.free:
+        return None
+    match expr:
+        case t.Number(value):
+            return value
+        case t.Zero() if expr.shape.is_scalar:
+            return Fraction(0)
+        case t.Dimension(size) if size.literal is not None:
+            return Fraction(size.literal)
+        case t.Named(_, body):
+            return constant(body)
+        case t.Negate(operand):
+            return None if (inner := constant(operand)) is None else -inner
+        case t.Sum(parts) | t.Product(parts):
+            values = [found for part in parts if (found := constant(part)) is not None]
+            if len(values) == len(parts):
+                return Fraction(sum(values) if isinstance(expr, t.Sum) else prod(values))
+        case t.Quotient(numerator, denominator):
+            top, bottom = constant(numerator), constant(denominator)
+            if top is not None and bottom:
+                return top / bottom
+        case t.Power(base, exponent):
+            root, power = constant(base), constant(exponent)
+            if root and power is not None and power.denominator == 1:
+                bits = max(root.numerator.bit_length(), root.denominator.bit_length())
+                return root ** int(power) if bits * abs(power) <= LARGEST_CONSTANT_BITS else None
+    return None
+
+
+def size_of(expr: t.Expr) -> Size | None:
+    """The expression as a polynomial in sizes with whole coefficients, if it is written as one."""
+    if expr.free:
+        return None
+    if (value := constant(expr)) is not None:
+        return Size.of(int(value)) if value.denominator == 1 else None
+    match expr:
+        case t.Dimension(size):
+            return size
+        case t.Named(_, body):
+            return size_of(body)
+        case t.Negate(operand):
+            return None if (inner := size_of(operand)) is None else -inner
+        case t.Sum(parts) | t.Product(parts):
+            sizes = [found for part in parts if (found := size_of(part))]
+            if len(sizes) == len(parts):
+                return sum(sizes, ZERO) if isinstance(expr, t.Sum) else _product(sizes)
+        case t.Power(base, exponent):
+            root, power = size_of(base), constant(exponent)
+            if root and power is not None and power in range(LARGEST_SIZE_DEGREE + 1):
+                return _product([root] * int(power))
+    return None
+
+
+def _product(sizes: Iterable[Size]) -> Size:
+    total = ONE
+    for size in sizes:
+        total *= size
+    return total
+
+
+def is_whole(expr: t.Expr) -> bool:
+    """Whether its form makes it a whole number, so that as an exponent it allows a negative base."""
+    match expr:
+        case t.Dimension() | t.Index() | t.Call("rank"):
+            return True
+        case t.Named(_, operand) | t.Negate(operand):
+            return is_whole(operand)
+        case t.Sum(parts) | t.Product(parts) if all(map(is_whole, parts)):
+            return True
+    return size_of(expr) is not None
+
+
+def size_bounds(relation: t.Relation) -> tuple[Size, ...]:
+    """The polynomials in sizes that the relation says are at least 0: `k < n` gives `n - k - 1`."""
+    match relation:
+        case t.Has(operand, "full column rank"):
+            return (operand.shape.rows - operand.shape.cols,)
+        case t.Has(operand, "full row rank"):
+            return (operand.shape.cols - operand.shape.rows,)
+        case t.Compare(left, operator, right) if (a := size_of(left)) and (b := size_of(right)):
+            bounds = {">=": (a - b,), ">": (a - b - ONE,), "<=": (b - a,), "<": (b - a - ONE,)}
+            return (a - b, b - a) if operator == "=" else bounds.get(operator, ())
+    return ()
+
+
+def sides(relation: t.Relation) -> tuple[t.Expr, ...]:
+    match relation:
+        case t.Compare(left, _, right) | t.Independent(left, right):
+            return left, right
+        case t.Has(operand):
+            return (operand,)
+        case t.Distributed(operand, _, parameters, given):
+            return operand, *given, *parameters
+        case t.ForAll():
+            return ()
+
+
+def random_names(expr: t.Node, random: Container[str]) -> frozenset[str]:
+    """Those of the `random` names that its value varies with. `E[u]` has none, and `E[u | y]` has `y`'s."""
+    names: set[str] = set()
+    seen, pending = set(), [expr]
+    while pending:
+        current = pending.pop()
+        if current not in seen and any(name in random for name in current.free):
+            seen.add(current)
+            if isinstance(current, t.Symbol):
+                names.add(current.name)
+            pending.extend(current.given if isinstance(current, t.Moment) else current.children)
+    return frozenset(names & expr.free)
+
+
+def domain(current: t.Node) -> Iterator[t.Has]:
+    """What this one node needs of its operands in order to be defined."""
+    needs: list[tuple[t.Expr, t.Property]] = []
+    match current:
+        case t.Quotient(_, denominator):
+            needs = [(denominator, "nonzero")]
+        case t.Call("log", (operand,)):
+            needs = [(operand, "positive")]
+        case t.Call("sqrt", (operand,)):
+            needs = [(operand, "nonnegative")]
+        case t.Distributed(_, family, parameters) if family != "N":
+            needs = [(degrees, "positive") for degrees in parameters]
+        case t.Power(base, exponent):
+            power, scalar = constant(exponent), base.shape == SCALAR
+            if is_whole(exponent):
+                if power is not None and power < 0:
+                    needs = [(base, "nonzero" if scalar else "invertible")]
+            elif power is None or power < 0:
+                needs = [(base, "positive" if scalar else "positive definite")]
+            else:
+                needs = [(base, "nonnegative" if scalar else "positive semidefinite")]
+    return (t.Has(operand, name, span=current.span) for operand, name in needs)
+
+
+def conditions(*roots: t.Node) -> tuple[t.Has, ...]:
+    """What these take for granted, innermost first, for a report. A condition may mention a bound name."""
+    found = (need for current in t.walk(*roots) for need in domain(current))
+    return tuple(dict.fromkeys(need for need in found if not _is_evident(need)))
+
+
+def _is_evident(need: t.Has) -> bool:
+    value = constant(need.operand)
+    return value is not None and (value > 0 or (value < 0 and need.property == "nonzero"))

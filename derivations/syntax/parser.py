@@ -1,0 +1,404 @@
+"""The grammar of expressions and relations. Names are resolved here; shapes come afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, TypeVar, cast, get_args
+
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import size_of
+from derivations.syntax.claims import Argument, Chain
+from derivations.syntax.cursor import CLOSERS, Cursor
+from derivations.syntax.scope import Definition, Scope
+from derivations.syntax.sizes import ONE, SCALAR, Shape, Size
+from derivations.syntax.source import InputError, Span
+from derivations.syntax.tokens import Token, canonical
+
+T = TypeVar("T")
+
+DEEPEST_NESTING = 100
+LONGEST_NUMBER = 4000  # digits, counting those that an exponent adds
+LARGEST_LITERAL_SIZE = 1000
+
+MOMENTS = {"E": "E", "Expect": "E", "Var": "Var", "Cov": "Cov"}
+DERIVATIVES = ("grad", "hess", "jac")
+FUNCTIONS = (*get_args(t.Function), *MOMENTS, *DERIVATIVES)
+FORMS = ("ones", "unit", "sum", "at", "argmin", "argmax", "lim", "independent")
+UNSUPPORTED = ("plim", "O_p", "o_p", "Pr", "int", "prod", "eig")
+APPLIED = frozenset((*FUNCTIONS, *FORMS, *UNSUPPORTED))
+KEYWORDS = ("is", "and")
+FAMILIES = {"N": 2, "chi2": 1, "t": 1, "F": 2}
+PROPERTIES: tuple[t.Property, ...] = get_args(t.Property)
+OPERATORS: tuple[t.Operator, ...] = get_args(t.Operator)
+
+
+class Parser(Cursor):
+    """Reads one statement. Its `scope` grows by the sizes that the statement uses."""
+
+    def __init__(self, tokens: Iterable[Token], span: Span, scope: Scope) -> None:
+        super().__init__(tokens, span)
+        self.scope = scope
+        self.depth = 0
+        self.in_size = False
+
+    def argument(self) -> Argument:
+        stages, arrows = [self.stage()], []
+        while arrow := self.accept("=>", "<=>"):
+            arrows.append(arrow.text)
+            stages.append(self.stage())
+        return Argument(tuple(stages), tuple(arrows))
+
+    def stage(self) -> tuple[Chain, ...]:
+        return self.separated(self.chain, "and")
+
+    def chain(self) -> Chain:
+        if self.next.text == "independent" and not self.scope.knows("independent"):
+            word = self.take()
+            left, right = self.arguments(word, 2)
+            return (t.Independent(left, right, span=word.span),)
+        links: list[t.Relation] = []
+        left = self.expression()
+        while sign := self.accept(*OPERATORS):
+            right = self.expression()
+            links.append(t.Compare(left, cast(t.Operator, sign.text), right, span=sign.span))
+            left = right
+        if sign := self.accept("is"):
+            links.append(t.Has(left, self.property(), span=sign.span))
+        elif self.next.text in ("~", "|"):
+            links.append(self.distributed(left))
+        if not links:
+            raise self.unexpected("a relation such as `=`, `>=`, `is` or `~`")
+        return tuple(links)
+
+    def distributed(self, operand: t.Expr) -> t.Distributed:
+        given = self.given()
+        sign = self.expect("~")
+        family = canonical(self.next.text)
+        if family not in FAMILIES:
+            raise self.unexpected("a distribution: `N`, `chi2`, `t` or `F`")
+        parameters = self.arguments(self.take(), FAMILIES[family])
+        return t.Distributed(operand, cast(Any, family), parameters, given, span=sign.span)
+
+    def given(self) -> tuple[t.Expr, ...]:
+        return self.separated(self.expression) if self.accept("|") else ()
+
+    def property(self) -> t.Property:
+        """Hyphens and capitals do not matter: `positive semi-definite` is read too."""
+        first, words = self.next, []
+        while (self.next.kind == "word" and self.next.text != "and") or self.next.text == "-":
+            words.append(self.take().text.lower().strip("-"))
+        for name in PROPERTIES:
+            if "".join(words) == name.replace(" ", "").replace("-", ""):
+                return name
+        if not words:
+            raise self.unexpected("a property such as `symmetric`")
+        span = self.since(first)
+        raise InputError("syntax", f"`{span.text}` is not a property", span)
+
+    def expression(self) -> t.Expr:
+        first = self.next
+        terms = [self.signed(self.product)]
+        while self.next.text in ("+", "-"):
+            terms.append(self.signed(self.product))
+        return terms[0] if len(terms) == 1 else t.Sum(tuple(terms), span=self.since(first))
+
+    def signed(self, read: Callable[[], t.Expr]) -> t.Expr:
+        if not (sign := self.accept("+", "-")):
+            return read()
+        with self.nested():
+            operand = self.signed(read)
+        return t.Negate(operand, span=self.since(sign)) if sign.text == "-" else operand
+
+    def product(self) -> t.Expr:
+        first, factors = self.next, [self.factor()]
+
+        def so_far() -> t.Expr:
+            return factors[0] if len(factors) == 1 else t.Product(tuple(factors), span=self.since(first))
+
+        while True:
+            if self.accept("*", "×"):
+                factors.append(self.signed(self.factor))
+            elif self.next.text == "/":
+                numerator, _ = so_far(), self.take()
+                factors = [t.Quotient(numerator, self.signed(self.factor), span=self.since(first))]
+            elif self.next.text in CLOSERS or (
+                self.next.kind in ("word", "number") and self.next.text not in KEYWORDS
+            ):
+                factors.append(self.factor())
+            else:
+                return so_far()
+
+    def factor(self) -> t.Expr:
+        first, operand = self.next, self.primary()
+        while True:
+            if self.accept("'"):
+                operand = t.Transpose(operand, span=self.since(first))
+            elif self.accept("^"):
+                if self.accept_transpose_mark(operand):
+                    operand = t.Transpose(operand, span=self.since(first))
+                else:
+                    operand = t.Power(operand, self.signed(self.primary), span=self.since(first))
+            elif self.at_subscript():
+                operand = self.entry(operand, first)
+            else:
+                return operand
+
+    def accept_transpose_mark(self, base: t.Expr) -> bool:
+        meaning = self.scope.names.get("T")
+        if meaning is not None and _holds_scalars_alone(base):
+            power = meaning.body if isinstance(meaning, Definition) else meaning
+            if isinstance(power, Size) or (isinstance(power, t.Node) and power.shape.is_scalar):
+                return False
+        if self.next.kind == "word" and self.next.text[0] == "T" and not self.scope.knows(self.next.text):
+            self.cut(1)
+        closer = CLOSERS.get(self.next.text)
+        mark = [self.next.text, "T", closer] if closer else ["T"]
+        if [self.peek(ahead).text for ahead in range(len(mark))] != mark:
+            return False
+        for _ in mark:
+            self.take()
+        return True
+
+    def at_subscript(self) -> bool:
+        if self.next.text != "[":
+            return False
+
+        def is_position(token: Token) -> bool:
+            if token.kind == "number":
+                return token.text.isdigit() and not self.next.spaced
+            return token.text == ":" or isinstance(self.scope.names.get(canonical(token.text)), t.Index)
+
+        if self.peek(2).text == ",":
+            return is_position(self.peek(1)) and is_position(self.peek(3)) and self.peek(4).text == "]"
+        return is_position(self.peek(1)) and self.peek(2).text == "]"
+
+    def entry(self, operand: t.Expr, first: Token) -> t.Expr:
+        with self.brackets():
+            row, *col = self.separated(lambda: None if self.accept(":") else self.primary())
+        if isinstance(row, t.Zero) or any(isinstance(each, t.Zero) for each in col):
+            raise InputError("meaning", "positions count from 1", self.since(first))
+        positions: list[Any] = [row, *col]
+        if col:
+            return t.Entry(operand, positions[0], positions[1], span=self.since(first))
+        return cast(t.Expr, t.Element(operand, positions[0], span=self.since(first))) if row else operand
+
+    def primary(self) -> t.Expr:
+        first = self.next
+        if first.kind == "number":
+            return self.number()
+        if first.kind == "word" and (first.text not in KEYWORDS or self.scope.knows(first.text)):
+            return self.name()
+        if first.text not in CLOSERS:
+            raise self.unexpected("an expression")
+        with self.brackets():
+            rows = self.separated(lambda: self.separated(self.expression), ";")
+        if len(rows) == len(rows[0]) == 1:
+            return replace(rows[0][0], span=self.since(first))
+        if first.text != "[":
+            raise InputError("syntax", "a block matrix takes square brackets", self.since(first))
+        return t.Block(rows, span=self.since(first))
+
+    def number(self) -> t.Expr:
+        token = self.take()
+        exponent = token.text.lower().partition("e")[2]
+        if len(token.text) > LONGEST_NUMBER or len(token.text) + abs(int(exponent or 0)) > LONGEST_NUMBER:
+            raise InputError("limit", f"a number may have at most {LONGEST_NUMBER} digits", token.span)
+        value = Fraction(token.text)
+        return t.Number(value, shape=SCALAR, span=token.span) if value else t.Zero(span=token.span)
+
+    def name(self) -> t.Expr:
+        self.split_word()
+        word = self.take()
+        name, span = canonical(word.text), word.span
+        if self.scope.knows(name):
+            return self.declared(word)
+        if self.in_size:
+            return t.Dimension(self.size_named(word), shape=SCALAR, span=span)
+        if name == "I":
+            return t.Identity(span=span)
+        if name == "I_":
+            size = self.size()
+            return t.Identity(bare=False, shape=Shape(size, size), span=self.since(word))
+        if name == "pi":
+            return t.Pi(shape=SCALAR, span=span)
+        if name in UNSUPPORTED:
+            raise InputError("unsupported", f"`{name}` is not supported yet", span)
+        if name in APPLIED and name != "independent" and (self.next.text in CLOSERS or len(name) > 1):
+            return replace(self.application(word), span=self.since(word))
+        raise InputError("name", f"`{word.text}` is not declared", span)
+
+    def split_word(self) -> None:
+        """Cut the next word after its first name, preferring the longest that lets the rest be read."""
+        text = self.next.text
+        if self.scope.knows(text) or (text in APPLIED and not self.in_size):
+            return
+        applied = self.peek(1).text in CLOSERS
+
+        def is_name(piece: str, last: bool) -> bool:
+            if self.in_size:
+                return isinstance(self.scope.names.get(canonical(piece)), Size)
+            if piece.startswith("I_") and not self.scope.knows(piece):
+                size = piece[2:]
+                return size.isdigit() or isinstance(self.scope.names.get(size), Size) or (last and not size)
+            built_in = canonical(piece) in ("I", "pi") or (last and applied and piece in APPLIED)
+            return built_in or self.scope.knows(piece)
+
+        # For each start from which the rest of the word can be read, where its first name ends.
+        ends = {len(text): len(text)}
+        for start in reversed(range(len(text))):
+            reach = range(min(len(text), start + self.scope.longest_name + len("independent")), start, -1)
+            if end := next((e for e in reach if e in ends and is_name(text[start:e], e == len(text))), None):
+                ends[start] = end
+        first = text[: ends.get(0, len(text))]
+        self.cut(2 if first.startswith("I_") and not self.scope.knows(first) else len(first))
+
+    def declared(self, word: Token) -> t.Expr:
+        meaning, index = self.scope.resolve(word.text)
+        match meaning:
+            case InputError():
+                raise InputError(
+                    "scope", f"`{word.text}` rests on the error on line {meaning.span.line}", word.span
+                )
+            case Size():
+                return t.Dimension(meaning, shape=SCALAR, span=word.span)
+            case Definition(body, parameters) if parameters and self.next.text == "(":
+                values = self.arguments(word, len(parameters))
+                span = self.since(word)
+                return t.Named(word.text, t.At(body, parameters, values, span=span), values, span=span)
+            case Definition(body, _, subscript):
+                if subscript and index:
+                    body = t.At(body, (subscript,), (index,), span=word.span)
+                return t.Named(word.text, body, span=word.span)
+        return replace(meaning, span=word.span)
+
+    def application(self, word: Token) -> t.Expr:
+        name = cast(Any, word.text)
+        if name in get_args(t.Function):
+            return t.Call(name, self.arguments(word, 2 if name in ("kron", "hadamard") else 1))
+        with self.brackets(word):
+            if name in MOMENTS:
+                operands = self.counted(word, 2 if name == "Cov" else 1)
+                return t.Moment(cast(Any, MOMENTS[name]), operands, self.given())
+            if name in DERIVATIVES:
+                operand, _ = self.expression(), self.expect(",")
+                return t.Derivative(name, operand, self.variable(t.Symbol, "a declared name"))
+            if name == "ones":
+                return t.Ones(shape=Shape(self.size_polynomial(), ONE))
+            if name == "unit":
+                return t.Unit(self.variable(t.Index, "an index"))
+            if name == "sum":
+                index, _ = self.variable(t.Index, "an index"), self.expect(",")
+                return t.Summation(index, self.expression())
+            if name == "at":
+                return self.substitution()
+            return self.limit() if name == "lim" else self.optimum(name)
+
+    def substitution(self) -> t.At:
+        operand, _ = self.expression(), self.expect(",")
+        pairs = self.separated(lambda: (self.bindable(), self.expect("=") and self.expression()))
+        return t.At(operand, tuple(name for name, _ in pairs), tuple(value for _, value in pairs))
+
+    def optimum(self, kind: Any) -> t.Optimum:
+        variable, _ = self.variable(t.Symbol, "a declared name"), self.expect(",")
+        objective = self.expression()
+        stages = self.separated(self.stage) if self.accept(",") else ()
+        constraints = [link for stage in stages for chain in stage for link in chain]
+        for link in constraints:
+            if not isinstance(link, t.Compare):
+                raise InputError("unsupported", "such a constraint is not supported yet", link.span)
+        return t.Optimum(kind, variable, self.scope.sign(variable), objective, cast(Any, tuple(constraints)))
+
+    def limit(self) -> t.Limit:
+        variable = self.variable(cast(Any, t.Symbol | t.Dimension), "a declared scalar or a size")
+        self.expect("->")
+        target = None if self.accept("oo") else self.expression()
+        self.expect(",")
+        sign = self.scope.sign(variable) if isinstance(variable, t.Symbol) else "positive"
+        return t.Limit(variable, sign, target, self.expression())
+
+    def bindable(self) -> t.Symbol | t.Index:
+        return cast(t.Symbol | t.Index, self.variable(cast(Any, t.Symbol | t.Index), "a declared name"))
+
+    def variable(self, kind: type[T], wanted: str) -> T:
+        first, found = self.next, self.primary()
+        if not isinstance(found, kind):
+            raise InputError("meaning", f"expected {wanted} here", self.since(first))
+        return found
+
+    def arguments(self, word: Token, count: int) -> tuple[t.Expr, ...]:
+        with self.brackets(word):
+            return self.counted(word, count)
+
+    def counted(self, word: Token, count: int) -> tuple[t.Expr, ...]:
+        found = self.separated(self.expression)
+        if len(found) != count:
+            wanted = f"{count} argument{'s' * (count > 1)}"
+            raise InputError("syntax", f"`{word.text}` takes {wanted}, not {len(found)}", self.since(word))
+        return found
+
+    def size(self) -> Size:
+        """A name, a whole number, or a bracketed polynomial in them."""
+        if self.next.kind == "word":
+            word = self.take()
+            return self.use_size(self.size_named(word), word.span)
+        return self.size_polynomial(self.primary)
+
+    def size_polynomial(self, read: Callable[[], t.Expr] | None = None) -> Size:
+        outer, self.in_size = self.in_size, True
+        written = (read or self.expression)()
+        self.in_size = outer
+        size = Size.of(0) if isinstance(written, t.Zero) else size_of(written)
+        if size is None:
+            raise InputError("meaning", "a size is a polynomial in sizes and whole numbers", written.span)
+        return self.use_size(size, written.span)
+
+    def size_named(self, word: Token) -> Size:
+        if word.text.isdigit():
+            return Size.of(int(word.text[:LONGEST_NUMBER]))
+        self.scope = self.scope.with_size_name(word.text, word.span)
+        return cast(Size, self.scope.names[canonical(word.text)])
+
+    def use_size(self, size: Size, span: Span) -> Size:
+        if any(abs(factor) > LARGEST_LITERAL_SIZE for _, factor in size.terms):
+            raise InputError("limit", f"a number in a size may be at most {LARGEST_LITERAL_SIZE}", span)
+        self.scope = self.scope.with_sizes([size], span)
+        return size
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        self.depth += 1
+        if self.depth > DEEPEST_NESTING:
+            raise InputError("limit", f"brackets may nest at most {DEEPEST_NESTING} deep", self.next.span)
+        yield
+        self.depth -= 1
+
+    @contextmanager
+    def brackets(self, after: Token | None = None) -> Iterator[None]:
+        if after and self.next.text not in CLOSERS:
+            raise self.unexpected(f"a bracket after `{after.text}`")
+        opener = self.take()
+        with self.nested():
+            yield
+        if self.next.kind == "end":
+            raise InputError("syntax", f"this `{opener.text}` is never closed", opener.span)
+        self.expect(CLOSERS[opener.text])
+
+
+def _holds_scalars_alone(base: t.Node) -> bool:
+    """`(x'y)^T` is a transpose. `det(A)^T` is a power, since nobody transposes a determinant."""
+    seen, pending = set(), [base]
+    while pending:
+        current = pending.pop()
+        if isinstance(current, t.Symbol | t.Ones) and not current.shape.is_scalar:
+            return False
+        if isinstance(current, t.Identity | t.Block | t.Unit):
+            return False
+        if current not in seen and not (
+            isinstance(current, t.Call) and current.function in ("det", "tr", "norm", "rank", "exp", "log")
+        ):
+            seen.add(current)
+            pending.extend(current.children)
+    return True

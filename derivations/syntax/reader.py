@@ -1,0 +1,165 @@
+"""Read a `.proof` text into claims. Bad input never raises: its error is kept where it belongs.
+
+>>> [claim] = read("let A, B : n x n\\nclaim swap: (AB)' = B'A'").claims
+>>> claim.label, len(claim.steps), str(claim.goals[0].granted[0].shape)
+('swap', 1, 'n x n')
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from derivations.syntax import statements
+from derivations.syntax.claims import Claim, Script, Step
+from derivations.syntax.parser import Parser
+from derivations.syntax.scope import Scope
+from derivations.syntax.source import InputError, Source, Span
+from derivations.syntax.steps import steps_and_ends
+from derivations.syntax.tokens import tokenize
+
+_SCOPING = {"let": statements.let, "assume": statements.assume, "define": statements.define}
+_KEYWORDS = (*_SCOPING, "claim", "mistake", "section")
+_KEYWORD = re.compile(r"[\ufeff\s]*(\w*)")
+_LABEL = re.compile(r"\s*([\w.\-]*)\s*:")
+_TOO_DEEP = "this statement nests too deeply"
+
+
+class Statement(NamedTuple):
+    keyword: str
+    span: Span
+    body: Span  # what follows the keyword
+    notes: tuple[str, ...]  # the `##` lines above it
+
+
+def read(text: str, name: str = "<text>", scope: Scope | None = None) -> Script:
+    """`scope` is what stands in front of the text, as with `--given`."""
+    scope = scope or Scope()
+    shared: Scope | None = None
+    section = ""
+    claims: list[Claim] = []
+    errors: list[InputError] = []
+    labels: dict[str, int] = {}
+    for statement in split(Source(name, text)):
+        if statement.keyword == "section":
+            scope = shared = shared or scope
+            section = " ".join(statement.body.text.partition("#")[0].split())
+        elif statement.keyword in ("claim", "mistake"):
+            claim = replace(read_claim(statement, scope), section=section)
+            if claim.label and labels.setdefault(claim.label, claim.span.line) != claim.span.line:
+                message = f"the label `{claim.label}` is already used on line {labels[claim.label]}"
+                claim = replace(claim, steps=(), ends=(), error=InputError("syntax", message, claim.span))
+            claims.append(claim)
+        elif statement.keyword in _SCOPING:
+            scope, error = read_statement(statement, scope)
+            errors += [error] if error else []
+        else:
+            error, harmless = _unknown_keyword(statement)
+            errors.append(error)
+            scope = scope if harmless else replace(scope, broken=scope.broken or error)
+    return Script(tuple(claims), tuple(errors), scope)
+
+
+def _unknown_keyword(statement: Statement) -> tuple[InputError, bool]:
+    """The error, and whether later claims can stand: not if this may have been meant as an assumption."""
+    near = get_close_matches(statement.keyword.lower(), _KEYWORDS, n=1)
+    message = f"a statement starts with {', '.join(_KEYWORDS[:-1])} or {_KEYWORDS[-1]}"
+    hint = (
+        f"did you mean `{near[0]}`?"
+        if near
+        else "indent a line that continues one, or put `#` before a comment"
+    )
+    is_prose = not re.search(r"[=<>~≠≤≥∼:]| is ", statement.span.text)
+    harmless = near[0] in ("claim", "mistake", "define") if near else is_prose
+    return InputError("syntax", f"{message}: {hint}", statement.span), harmless
+
+
+def split(source: Source) -> Iterator[Statement]:
+    notes: list[str] = []
+    current: Statement | None = None
+    for number, start in enumerate(source.line_starts, 1):
+        line = source.line(number)
+        code = line.partition("#")[0].rstrip()
+        end = start + len(code)
+        if not code.strip("\ufeff\u200b"):
+            comment = line.lstrip("\ufeff")
+            notes = [*notes, comment[2:].strip()] if comment.startswith("##") else notes if comment else []
+        elif current and current.keyword != "section" and _continues(code):
+            current = current._replace(
+                span=current.span._replace(end=end), body=current.body._replace(end=end)
+            )
+        else:
+            if current:
+                yield current
+            head = _KEYWORD.match(code)
+            assert head
+            span = Span(source, start + head.start(1), end)
+            current, notes = (
+                Statement(head[1], span, span._replace(start=start + head.end()), tuple(notes)),
+                [],
+            )
+    if current:
+        yield current
+
+
+def _continues(code: str) -> bool:
+    """Indenting is the rule, but an indented keyword or an unindented `=` can mean only one thing."""
+    if code[0].isspace():
+        return not re.match(rf"\s+({'|'.join(_KEYWORDS)})(\s+\w|\s*:)", code)
+    return code[0] in "=<>+≤≥⇒"
+
+
+def read_statement(statement: Statement, scope: Scope) -> tuple[Scope, InputError | None]:
+    tokens = []
+    try:
+        for token in tokenize(statement.body):
+            tokens.append(token)
+        return _SCOPING[statement.keyword](Parser(tokens, statement.body, scope)), None
+    except (InputError, RecursionError) as raised:
+        error = raised if isinstance(raised, InputError) else InputError("limit", _TOO_DEEP, statement.span)
+        after = statements.after_error(scope, statement.keyword, tokens[0] if tokens else None, error)
+        # What merely follows from an earlier error is not news.
+        follows = error.fault == "scope" or (scope.broken and error.fault == "name")
+        return after, None if follows else error
+
+
+def read_claim(statement: Statement, scope: Scope) -> Claim:
+    body = statement.body
+    head = _LABEL.match(body.source.text, body.start, body.end)
+    sources = [note.partition(":")[2].strip() for note in statement.notes if note.startswith("source:")]
+    title, *meaning = [note for note in statement.notes if not note.startswith("source:")] or [""]
+    claim = Claim(
+        statement.span,
+        label=head[1] if head else "",
+        is_mistake=statement.keyword == "mistake",
+        title=title,
+        meaning=" ".join(meaning),
+        source=" ".join(sources),
+        scope=scope,
+    )
+    try:
+        if head is None:
+            raise InputError(
+                "syntax", f"expected `:`, as in `{statement.keyword} label: A = B`", statement.span
+            )
+        if scope.broken:
+            message = f"this rests on the error on line {scope.broken.span.line}: {scope.broken.message}"
+            raise InputError("scope", message, statement.span)
+        body = body._replace(start=head.end())
+        parser = Parser(tokenize(body), body, scope)
+        argument = parser.argument()
+        parser.finish()
+        claim = replace(claim, argument=argument, scope=parser.scope)
+        steps, ends = steps_and_ends(argument, parser.scope)
+        return replace(claim, steps=tuple(map(_with_reason, steps)), ends=ends)
+    except InputError as error:
+        return replace(claim, error=error)
+    except RecursionError:
+        return replace(claim, error=InputError("limit", _TOO_DEEP, statement.span))
+
+
+def _with_reason(step: Step) -> Step:
+    return replace(step, reason=step.span.source.line(step.span.line).partition("#")[2].strip())

@@ -1,0 +1,92 @@
+"""Well-shaped input that still has no meaning, or more than one."""
+
+from __future__ import annotations
+
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import random_names
+from derivations.syntax.claims import Context
+from derivations.syntax.source import InputError
+
+
+def check_binders(root: t.Node, context: Context) -> None:
+    for current in t.walk(root):
+        match current:
+            case t.Limit(t.Dimension(size) as variable, _, target, body):
+                sizes = (each for part in t.walk(body) for each in _sizes(part))
+                if target or len(size.terms) != 1 or size.terms[0] != (size.names[:1], 1) or size.literal:
+                    raise InputError(
+                        "meaning", "only a free size has a limit, and only at `oo`", variable.span
+                    )
+                if size.names[0] in sizes:
+                    raise InputError(
+                        "meaning", f"a shape or index in this limit depends on `{size}`", current.span
+                    )
+            case t.Limit(variable, _, target, body):
+                if target and variable.free & target.free:
+                    raise InputError("meaning", "a limit's variable cannot be in its target", target.span)
+                _check_variable(variable, body, context, both_ways=False)
+            case t.Derivative(_, operand, variable):
+                _check_variable(variable, operand, context, both_ways=False)
+            case t.Optimum(_, variable, _, objective, constraints):
+                for part in (objective, *constraints):
+                    _check_variable(variable, part, context, both_ways=True)
+            case t.At(operand, variables, values):
+                for each, value in zip(variables, values, strict=True):
+                    _check_variable(each, operand, context, both_ways=each != value)
+                    if random_names(value, context.laws) and any(
+                        each.free & m.free for m in _moments(operand)
+                    ):
+                        message = "a random value inside a moment may or may not be averaged over"
+                        raise InputError("ambiguous", message, current.span)
+
+
+def _sizes(part: t.Node) -> list[str]:
+    sizes = [*part.shape, *([part.size] if isinstance(part, t.Index) else [])]
+    return [name for size in sizes for name in size.names]
+
+
+def _moments(body: t.Node) -> list[t.Moment]:
+    return [part for part in t.walk(body) if isinstance(part, t.Moment)]
+
+
+def _check_variable(variable: t.Node, body: t.Node, context: Context, *, both_ways: bool) -> None:
+    """`argmin(m, E[(x - m)^2])`, where `x` was declared with mean `m`, could move that mean or hold it."""
+    for moment in _moments(body) if context.laws else ():
+        if variable.free & moment.free & context.laws.keys():
+            raise InputError("ambiguous", "this variable is both bound and averaged over", variable.span)
+        laws = [context.laws[name] for name in moment.free if name in context.laws]
+        in_law = any(variable.free & (law.mean.free | law.variance.free) for law in laws)
+        if both_ways and in_law and variable.free & body.free:
+            message = "this variable is also in a declared moment, which may or may not move with it"
+            raise InputError("ambiguous", f"{message}: use another name", variable.span)
+
+
+def check_assumed_moments(relation: t.Relation, context: Context) -> None:
+    """Refuse what would quietly force a fixed name, or a covariance of independent names, to be zero."""
+    match relation:
+        case t.Distributed(t.Symbol(), "N", _, ()):
+            return
+        case t.Distributed(operand) | t.Independent(operand) if not random_names(operand, context.laws):
+            raise _not_random(operand)
+    for moment in _moments(relation):
+        for operand in moment.arguments:
+            if not random_names(operand, context.laws):
+                raise _not_random(operand)
+        factors = moment.arguments
+        if moment.kind == "E" and isinstance(product := t.unfolded(factors[0]), t.Product):
+            factors = product.factors
+        names = [found for factor in factors if (found := random_names(factor, context.laws))]
+        independent = len(names) > 1 and sum(map(len, names)) == len(frozenset[str]().union(*names))
+        zero = (
+            isinstance(relation, t.Compare)
+            and relation.operator == "="
+            and isinstance(relation.right, t.Zero)
+        )
+        if independent and not zero:
+            hint = "build dependence with a definition, such as `define v = B u + w`"
+            raise InputError("meaning", f"names declared random are independent: {hint}", moment.span)
+
+
+def _not_random(operand: t.Expr) -> InputError:
+    hint = "declare it, as in `let u : n x 1, random, mean 0, variance V`"
+    return InputError("meaning", f"`{operand.span.text}` is not random: {hint}", operand.span)

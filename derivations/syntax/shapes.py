@@ -1,0 +1,350 @@
+"""Give every node its shape, or say which shapes clash.
+
+A bare `I` or `0` starts with unknown sizes, which its context then solves for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, assert_never
+
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import constant, size_of
+from derivations.syntax.sizes import ONE, SCALAR, UNSHAPED, ZERO, Shape, Size
+from derivations.syntax.source import InputError, Span
+
+MOST_NODES = 200_000
+LARGEST_EXPONENT = 10_000
+
+SCALAR_PROPERTIES = ("positive", "nonnegative")
+ANY_SHAPE_PROPERTIES = ("nonzero", "full column rank", "full row rank")
+
+
+class ShapeError(InputError):
+    """`operands` are the parts that clash, each with its shape."""
+
+    def __init__(self, message: str, span: Span, operands: Sequence[t.Expr] = ()) -> None:
+        super().__init__("shape", message, span)
+        self.operands = tuple(operands)
+
+
+class Inference:
+    """Call `shaped` on all that must conform, then `settled` on each result."""
+
+    def __init__(self) -> None:
+        self.solved: dict[str, Size] = {}
+        self.unknowns = 0
+        self.nodes = 0
+        self.deferred: list[tuple[Size, Size, InputError]] = []
+        self.defaults: list[tuple[Size, Size]] = []  # what a `0` is, where nothing says
+        self.implied: list[Size] = []  # sizes that the expressions need to be at least 1
+        self.open: dict[int, t.Node] = {}  # the nodes made here; a definition's are settled already
+
+    def unknown(self) -> Size:
+        self.unknowns += 1
+        return Size.named(f"?{self.unknowns}")
+
+    def now(self, expr: t.Expr) -> Shape:
+        return expr.shape.substitute(self.solved) if self.solved else expr.shape
+
+    def unify(self, a: Size, b: Size) -> bool | None:
+        """Whether the sizes can be equal, or None if that depends on unknowns that are still open."""
+        if a is b or (gap := (a - b).substitute(self.solved)) is ZERO:
+            return True
+        for name in _unknown_names(gap):
+            if (value := gap.solve(name)) is not None:
+                if all(factor < 0 for _, factor in value.terms):
+                    return False
+                self.solved = {key: size.substitute({name: value}) for key, size in self.solved.items()}
+                self.solved[name] = value
+                return True
+        return None if len(_unknown_names(gap)) > 1 else False
+
+    def require(self, pairs: Sequence[tuple[Size, Size]], rule: str, span: Span, *operands: t.Expr) -> None:
+        for a, b in pairs:
+            if not (agreed := self.unify(a, b)):
+                error = self.clash(rule, span, *operands)
+                if agreed is False:
+                    raise error
+                self.deferred.append((a, b, error))
+
+    def clash(self, rule: str, span: Span, *operands: t.Expr) -> ShapeError:
+        shaped = [replace(operand, shape=self.now(operand)) for operand in operands]
+        return ShapeError(f"{rule}: {', and '.join(map(_described, shaped))}", span, shaped)
+
+    def same(self, a: t.Expr, b: t.Expr, rule: str, span: Span) -> None:
+        self.require(list(zip(a.shape, b.shape, strict=True)), rule, span, a, b)
+
+    def square(self, operand: t.Expr, what: str, span: Span) -> None:
+        self.require([operand.shape], f"{what} needs a square matrix", span, operand)
+
+    def scalar(self, operand: t.Expr, what: str, span: Span) -> None:
+        self.require([(size, ONE) for size in operand.shape], f"{what} needs a scalar", span, operand)
+
+    def column(self, operand: t.Expr, what: str, span: Span) -> None:
+        self.require([(operand.shape.cols, ONE)], f"{what} needs a column vector", span, operand)
+
+    def shaped(self, written: t.Expr) -> t.Expr:
+        if written.shape != UNSHAPED:
+            return written
+        self.nodes += 1
+        if self.nodes > MOST_NODES:
+            raise InputError("limit", f"a statement may have at most {MOST_NODES} parts", written.span)
+        result: Any = written
+        if isinstance(written, t.Optimum):
+            constraints = tuple(self.relation(link.map(self.shaped)) for link in written.constraints)
+            result = replace(written, objective=self.shaped(written.objective), constraints=constraints)
+        else:
+            result = written.map(self.shaped)
+        if isinstance(result, t.Product):
+            result = self.product(result)
+        elif isinstance(result, t.Element):
+            result = self.shaped(self.element(result))
+        else:
+            result = replace(result, shape=self.shape(result))
+        self.open[id(result)] = result
+        return result  # type: ignore[no-any-return]
+
+    def element(self, written: t.Element) -> t.Entry:
+        rows, cols = self.now(written.operand)
+        if cols is ONE:
+            return t.Entry(written.operand, written.position, None, span=written.span)
+        if rows is ONE:
+            return t.Entry(written.operand, None, written.position, span=written.span)
+        raise self.clash("one index needs a vector (write `[i, :]` for a row)", written.span, written.operand)
+
+    def shape(self, expr: t.Expr) -> Shape:
+        span = expr.span
+        match expr:
+            case t.Identity():
+                size = self.unknown()
+                return Shape(size, size)
+            case t.Zero():
+                shape = Shape(self.unknown(), self.unknown())
+                self.defaults += [shape, (shape.rows, ONE)]
+                return shape
+            case t.Unit(index):
+                return Shape(index.size, ONE)
+            case t.Named(_, operand) | t.Negate(operand) | t.Summation(_, operand):
+                return operand.shape
+            case t.Sum(terms):
+                first, *rest = terms
+                for term in rest:
+                    scalar = self.now(first).is_scalar != self.now(term).is_scalar
+                    rule = (
+                        "a scalar cannot be added to a matrix"
+                        if scalar
+                        else "the terms of a sum differ in shape"
+                    )
+                    self.same(first, term, rule, span)
+                return first.shape
+            case t.Quotient(numerator, denominator):
+                self.scalar(denominator, "division", span)
+                return numerator.shape
+            case t.Transpose(operand):
+                return operand.shape.transposed
+            case t.Power():
+                return self.power(expr)
+            case t.Block():
+                return self.block(expr)
+            case t.Entry(operand, row, col):
+                rows, cols = operand.shape
+                return Shape(self.position(row, rows, operand), self.position(col, cols, operand))
+            case t.Call():
+                return self.call(expr)
+            case t.Moment(kind, arguments, _):
+                if kind == "E":
+                    return arguments[0].shape
+                for operand in arguments:
+                    self.column(operand, f"`{kind}`", span)
+                return Shape(arguments[0].shape.rows, arguments[-1].shape.rows)
+            case t.Derivative(kind, operand, variable):
+                (self.column if kind == "jac" else self.scalar)(operand, f"`{kind}`", span)
+                if kind == "grad":
+                    return variable.shape
+                self.column(variable, f"`{kind}`", span)
+                return Shape((operand if kind == "jac" else variable).shape.rows, variable.shape.rows)
+            case t.At(operand, variables, values):
+                for name, value in zip(variables, values, strict=True):
+                    self.same(name, value, "a value must have its variable's shape", span)
+                    if isinstance(name, t.Index):
+                        if not isinstance(value, t.Index | t.Number):
+                            raise InputError(
+                                "meaning", "an index takes an index or a whole number", value.span
+                            )
+                        self.position(value, name.size, name)
+                return operand.shape
+            case t.Optimum(kind, variable, _, objective):
+                self.scalar(objective, f"`{kind}`", span)
+                return variable.shape
+            case t.Limit(variable, _, target, body):
+                for operand in (variable, target or variable):
+                    self.scalar(operand, "`lim`", span)
+                return body.shape
+            case t.Number() | t.Pi() | t.Symbol() | t.Index() | t.Dimension() | t.Ones() | t.Product():
+                return expr.shape
+            case _:
+                assert_never(expr)
+
+    def product(self, product: t.Product) -> t.Product:
+        """Brackets a run such as `x'y` where, as in `A x'y`, it can only be meant as a scalar."""
+        factors, shape, last, at = list(product.factors), SCALAR, product.factors[0], 0
+        while at < len(factors):
+            factor, shape = factors[at], shape.substitute(self.solved)
+            rows, cols = self.now(factor)
+            if shape.is_scalar:
+                shape, last = factor.shape, factor
+            elif rows is ONE and cols is ONE:
+                pass
+            elif rows is ONE and shape.cols is not ONE and (end := self.scalar_run(factors, at)):
+                run = t.Product(tuple(factors[at:end]), span=factor.span.to(factors[end - 1].span))
+                factors[at:end] = [self.shaped(run)]
+            else:
+                span = last.span.to(factor.span)
+                self.require([(shape.cols, rows)], "these cannot be multiplied", span, last, factor)
+                shape, last = Shape(shape.rows, cols), factor
+            at += 1
+        return replace(product, factors=tuple(factors), shape=shape)
+
+    def scalar_run(self, factors: list[t.Expr], start: int) -> int | None:
+        shapes = ((end, self.now(factors[end])) for end in range(start, len(factors)))
+        return next((end + 1 for end, shape in shapes if shape.cols is ONE and shape.rows is not ONE), None)
+
+    def power(self, expr: t.Power) -> Shape:
+        self.scalar(expr.exponent, "an exponent", expr.span)
+        power = Fraction(0) if isinstance(expr.exponent, t.Zero) else constant(expr.exponent)
+        if power is not None and abs(power) > LARGEST_EXPONENT:
+            raise InputError("limit", f"an exponent may be at most {LARGEST_EXPONENT}", expr.exponent.span)
+        if not self.now(expr.base).is_scalar:
+            self.square(expr.base, "an inverse" if power == -1 else "a power", expr.span)
+            if power not in (0, Fraction(1, 2), Fraction(-1, 2)) and size_of(expr.exponent) is None:
+                raise InputError("meaning", "a matrix takes only whole powers, 1/2 and -1/2", expr.span)
+        return expr.base.shape
+
+    def block(self, expr: t.Block) -> Shape:
+        top = expr.rows[0]
+        for row in expr.rows:
+            for entry in row[1:]:
+                heights = [(row[0].shape.rows, entry.shape.rows)]
+                self.require(heights, "blocks side by side differ in height", expr.span, row[0], entry)
+        grid = all(len(row) == len(top) for row in expr.rows)
+        for column in zip(*expr.rows, strict=True) if grid else ():
+            for entry in column[1:]:
+                self.unify(column[0].shape.cols, entry.shape.cols)
+        widths = [sum((entry.shape.cols for entry in row), ZERO) for row in expr.rows]
+        for row, width in zip(expr.rows, widths, strict=True):
+            self.require([(widths[0], width)], "rows of blocks differ in width", expr.span, *top, *row)
+        return Shape(sum((row[0].shape.rows for row in expr.rows), ZERO), widths[0])
+
+    def position(self, position: t.Index | t.Number | None, size: Size, operand: t.Expr) -> Size:
+        """The size that is left after indexing."""
+        if position is None:
+            return size
+        if isinstance(position, t.Index):
+            rule = f"`{position.name}` runs to {position.size}, not to {size.substitute(self.solved)}"
+            self.require([(position.size, size)], rule, position.span, operand)
+        elif position.value.denominator != 1 or position.value > (size.literal or position.value):
+            raise self.clash(f"there is no position {position.value}", position.span, operand)
+        else:
+            self.implied.append(size - Size.of(int(position.value) - 1))
+        return ONE
+
+    def call(self, expr: t.Call) -> Shape:
+        first, last, name = expr.arguments[0], expr.arguments[-1], f"`{expr.function}`"
+        rows, cols = self.now(first)
+        match expr.function:
+            case "tr" | "det":
+                self.square(first, name, expr.span)
+            case "log" | "exp" | "sqrt" | "abs":
+                self.scalar(first, name, expr.span)
+            case "vec":
+                return Shape(rows * cols, ONE)
+            case "pinv":
+                return Shape(cols, rows)
+            case "diag" if cols is ONE or rows is ONE:
+                return Shape(rows * cols, rows * cols)
+            case "diag":
+                self.require([(rows, cols)], "`diag` needs a vector or a square matrix", expr.span, first)
+                return Shape(rows, ONE)
+            case "kron":
+                return Shape(rows * last.shape.rows, cols * last.shape.cols)
+            case "hadamard":
+                self.same(first, last, "`hadamard` needs equal shapes", expr.span)
+                return first.shape
+        return SCALAR
+
+    def relation(self, relation: t.N) -> t.N:
+        """Make the shaped sides of a relation conform."""
+        span = relation.span
+        match relation:
+            case t.Compare(left, operator, right):
+                self.same(left, right, "the two sides differ in shape", span)
+                if operator not in ("=", "!="):
+                    self.square(left, f"`{operator}`", span)
+            case t.Has(operand, name) if name not in ANY_SHAPE_PROPERTIES:
+                (self.scalar if name in SCALAR_PROPERTIES else self.square)(operand, f"`{name}`", span)
+            case t.Distributed(operand, "N", (mean, variance)):
+                self.column(operand, "a law", span)
+                self.same(operand, mean, "the mean has another shape", span)
+                sizes = [(size, operand.shape.rows) for size in variance.shape]
+                self.require(sizes, "the variance has the wrong shape", span, operand, variance)
+            case t.Distributed(operand, family, parameters):
+                for each in (operand, *parameters):
+                    self.scalar(each, f"`{family}`", span)
+        self.open[id(relation)] = relation
+        return relation
+
+    def settled(self, root: t.N) -> t.N:
+        """The same tree with no unknown size left."""
+        if not self.unknowns:
+            return root
+        self.retry_deferred()
+        for a, b in self.defaults:
+            if all(_unknown_names(size.substitute(self.solved)) or size is ONE for size in (a, b)):
+                self.unify(a, b)
+        self.defaults.clear()
+        self.retry_deferred()
+        return self.substituted(root)  # type: ignore[no-any-return]
+
+    def retry_deferred(self) -> None:
+        while self.deferred:
+            waiting, self.deferred = self.deferred, []
+            for a, b, error in waiting:
+                if (agreed := self.unify(a, b)) is False:
+                    raise error
+                if agreed is None:
+                    self.deferred.append((a, b, error))
+            if len(self.deferred) == len(waiting):
+                return
+
+    def substituted(self, current: t.Node) -> Any:
+        if id(current) not in self.open:
+            return current
+        result = t.resized(current.map(self.substituted), self.solved)
+        if isinstance(result, t.Identity | t.Zero):
+            if any(map(_unknown_names, result.shape)):
+                raise UnknownSize("nothing here tells the size of this `I`: write `I_n`", result.span)
+            self.implied += result.shape
+        return result
+
+    @property
+    def sizes(self) -> list[Size]:
+        sizes = (size.substitute(self.solved) for size in self.implied)
+        return [size for size in sizes if not _unknown_names(size)]
+
+
+class UnknownSize(ShapeError):
+    """A definition may leave a size open, for each use to settle."""
+
+
+def _unknown_names(size: Size) -> list[str]:
+    return [name for name in size.names if name.startswith("?")]
+
+
+def _described(operand: t.Expr) -> str:
+    text = " ".join(operand.span.text.split()).lstrip("+- ")
+    if any(map(_unknown_names, operand.shape)):
+        return f"`{text}` is {'square' if operand.shape.is_square else 'of open shape'}"
+    return f"`{text}` is {'a scalar' if operand.shape.is_scalar else operand.shape}"

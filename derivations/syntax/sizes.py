@@ -1,0 +1,151 @@
+"""Sizes, which are polynomials in named positive integers, and shapes.
+
+>>> K, q = Size.named("K"), Size.named("q")
+>>> print(Shape(K, K - q))
+K x (K - q)
+>>> (K - q) + q is K
+True
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from math import prod
+from typing import NamedTuple
+
+Monomial = tuple[str, ...]
+Terms = tuple[tuple[Monomial, int], ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Size:
+    """Equal sizes are one object, because comparing shapes is the commonest operation of all."""
+
+    terms: Terms
+
+    @staticmethod
+    def of(number: int) -> Size:
+        return _collect([((), number)])
+
+    @staticmethod
+    def named(name: str) -> Size:
+        return _collect([((name,), 1)])
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for monomial, _ in self.terms for name in monomial))
+
+    @property
+    def literal(self) -> int | None:
+        return None if self.names else sum(factor for _, factor in self.terms)
+
+    def value(self, sizes: Mapping[str, int]) -> int:
+        return sum(factor * prod(sizes[name] for name in monomial) for monomial, factor in self.terms)
+
+    def substitute(self, sizes: Mapping[str, Size]) -> Size:
+        if not any(name in sizes for monomial, _ in self.terms for name in monomial):
+            return self
+        total = ZERO
+        for monomial, factor in self.terms:
+            term = Size.of(factor)
+            for name in monomial:
+                term *= sizes.get(name) or Size.named(name)
+            total += term
+        return total
+
+    def over(self, divisor: Size) -> Size | None:
+        """The quotient, if it is exact."""
+        if divisor is ZERO:
+            return None
+        quotient, rest = ZERO, self
+        lead, lead_factor = divisor.terms[0]
+        while rest is not ZERO:
+            monomial, factor = rest.terms[0]
+            if factor % lead_factor or any(monomial.count(name) < lead.count(name) for name in lead):
+                return None
+            names = list(monomial)
+            for name in lead:
+                names.remove(name)
+            term = _collect([(tuple(names), factor // lead_factor)])
+            quotient, rest = quotient + term, rest - term * divisor
+        return quotient
+
+    def solve(self, name: str) -> Size | None:
+        """The size that `name` must be for this polynomial to vanish, if there is just one."""
+        rest = self.substitute({name: ZERO})
+        slope = (self - rest).over(Size.named(name))
+        return None if slope is None or name in slope.names else (-rest).over(slope)
+
+    def __add__(self, other: Size) -> Size:
+        return _collect(self.terms + other.terms)
+
+    def __neg__(self) -> Size:
+        return _collect((monomial, -factor) for monomial, factor in self.terms)
+
+    def __sub__(self, other: Size) -> Size:
+        return self + -other
+
+    def __mul__(self, other: Size) -> Size:
+        return _collect((tuple(sorted(a + b)), x * y) for a, x in self.terms for b, y in other.terms)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _interned, (self.terms,)
+
+    def __str__(self) -> str:
+        text = ""
+        for monomial, factor in sorted(self.terms, key=lambda term: term[1] < 0):
+            number = [str(abs(factor))] if abs(factor) != 1 or not monomial else []
+            text += (" - " if factor < 0 else " + ") + " ".join([*number, *monomial])
+        return text.removeprefix(" + ").strip() or "0"
+
+    __repr__ = __str__
+
+    @property
+    def bracketed(self) -> str:
+        return f"({self})" if " " in str(self) else str(self)
+
+
+@cache
+def _interned(terms: Terms) -> Size:
+    return Size(terms)
+
+
+def _collect(terms: Iterable[tuple[Monomial, int]]) -> Size:
+    total: dict[Monomial, int] = {}
+    for monomial, factor in terms:
+        total[monomial] = total.get(monomial, 0) + factor
+    kept = (term for term in total.items() if term[1])
+    return _interned(tuple(sorted(kept, key=lambda term: (-len(term[0]), term[0]))))
+
+
+ZERO, ONE = Size.of(0), Size.of(1)
+
+
+class Shape(NamedTuple):
+    rows: Size
+    cols: Size
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.rows is ONE and self.cols is ONE
+
+    @property
+    def is_square(self) -> bool:
+        return self.rows is self.cols
+
+    @property
+    def transposed(self) -> Shape:
+        return Shape(self.cols, self.rows)
+
+    def substitute(self, sizes: Mapping[str, Size]) -> Shape:
+        return Shape(self.rows.substitute(sizes), self.cols.substitute(sizes))
+
+    def __str__(self) -> str:
+        return f"{self.rows.bracketed} x {self.cols.bracketed}"
+
+
+SCALAR = Shape(ONE, ONE)
+# What the parser leaves on a node until `shapes` has been over it.
+UNSHAPED = Shape(ZERO, ZERO)

@@ -1,0 +1,100 @@
+"""Text to tokens. Every spelling of a sign becomes the same token, so one grammar reads them all.
+
+A word is a whole run of letters and digits. Only the parser knows the names in scope, so it splits the run.
+
+>>> from derivations.syntax.source import Source
+>>> text = "X′β ≥ A⁻¹"
+>>> [token.text for token in tokenize(Span(Source("", text), 0, len(text)))]
+['X', "'", 'β', '>=', 'A', '^', '-', '1']
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal, NamedTuple
+
+from derivations.syntax.source import InputError, Span
+
+
+class Token(NamedTuple):
+    kind: Literal["word", "number", "sign", "end"]
+    text: str
+    span: Span
+    spaced: bool = False  # only `y[1]` against `y [1]` depends on this
+
+
+SPELLINGS = {
+    **dict.fromkeys("′’‘ʹ´`ᵀ⊤", "'"),
+    **dict.fromkeys("−–—‐‑", "-"),
+    **dict.fromkeys("·⋅∗", "*"),
+    **dict.fromkeys(["≥", "⩾", "⪰", "≽"], ">="),
+    **dict.fromkeys(["≤", "⩽", "⪯", "≼"], "<="),
+    **dict.fromkeys(["⇒", "⟹"], "=>"),
+    **dict.fromkeys(["⇔", "⟺"], "<=>"),
+    "≻": ">",
+    "≺": "<",
+    "≠": "!=",
+    "→": "->",
+    "∼": "~",
+    "∣": "|",
+    "==": "=",
+    "**": "^",
+}
+SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+ACCENTS = {"\u0302": "_hat", "\u0303": "_tilde", "\u0304": "_bar", "\u0305": "_bar"}
+
+_SPELT = "".join(sign for sign in SPELLINGS if len(sign) == 1)
+_LETTER = r"[^\W\d_⁰¹²³⁴-⁹ᵀʹ¼-¾]"
+_PATTERN = re.compile(
+    rf"""(?P<space>(?:[\s\u200b\ufeff]|\#[^\r\n]*)+)
+       | (?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+       | (?P<word>{_LETTER}(?:{_LETTER}|[0-9_\u0300-\u036f])*|∞)
+       | (?P<raised>⁻?[⁰¹²³⁴-⁹]+)
+       | (?P<sign><=>|=>|->|>=|<=|!=|==|\*\*|[-+*/^'=<>~|,;:()\[\]{{}}×{_SPELT}])""",
+    re.VERBOSE,
+)
+
+
+def tokenize(span: Span) -> Iterator[Token]:
+    source, position, spaced = span.source, span.start, False
+    while position < span.end:
+        found = _PATTERN.match(source.text, position, span.end)
+        if found is None:
+            here = Span(source, position, position + 1)
+            name = unicodedata.name(here.text, f"U+{ord(here.text):04X}").lower()
+            shown = f"`{here.text}` ({name})" if here.text.isprintable() else name
+            raise InputError("syntax", f"unexpected character {shown}", here)
+        text, here = found[0], Span(source, position, found.end())
+        match found.lastgroup:
+            case "number":
+                yield Token("number", text, here, spaced)
+            case "word":
+                yield Token("word", "oo" if text == "∞" else text, here, spaced)
+            case "sign":
+                yield Token("sign", SPELLINGS.get(text, text), here, spaced)
+            case "raised":
+                exponent = text.translate(SUPERSCRIPTS)
+                yield Token("sign", "^", here)
+                if exponent.startswith("-"):
+                    yield Token("sign", "-", here)
+                yield Token("number", exponent.lstrip("-"), here)
+        position, spaced = found.end(), found.lastgroup == "space"
+
+
+@cache
+def canonical(name: str) -> str:
+    """The one plain spelling of a name.
+
+    >>> canonical("β̂_1"), canonical("Ω"), canonical("ŷ"), canonical("λ")
+    ('beta_hat_1', 'Omega', 'y_hat', 'lambda')
+    """
+    if name.isascii():
+        return name
+    first, *rest = list(unicodedata.normalize("NFKD", name))
+    words = unicodedata.name(first, "").replace("LAMDA", "LAMBDA").split()
+    if words[:1] == ["GREEK"]:
+        first = words[-1].capitalize() if "CAPITAL" in words else words[-1].lower()
+    return first + "".join(ACCENTS.get(character, character) for character in rest)
