@@ -264,8 +264,9 @@ class Parser(Cursor):
                 )
             case Size():
                 return t.Dimension(meaning, shape=SCALAR, span=word.span)
-            case Definition(body, parameters) if parameters and self.next.text == "(":
-                values = self.arguments(word, len(parameters))
+            case Definition(body, parameters) if parameters and (self.next.text == "(" or not index):
+                # A bare `S` is `S(b)`, so that printing never puts it before a bracket that would call it.
+                values = self.arguments(word, len(parameters)) if self.next.text == "(" else parameters
                 span = self.since(word)
                 return t.Named(word.text, t.At(body, parameters, values, span=span), values, span=span)
             case Definition(body, _, subscript):
