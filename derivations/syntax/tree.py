@@ -74,6 +74,11 @@ class Node:
         # A hash is good for one process only.
         return {name: value for name, value in vars(self).items() if name != "_hash"}
 
+    def __str__(self) -> str:
+        from derivations.syntax.printing import text  # which imports this module
+
+        return text(self)
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(repr, self.parts))})"
 

@@ -1,0 +1,91 @@
+"""A theorem of the library, as an object to read, typeset or hand to SymPy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import Any
+
+from derivations import library
+from derivations.syntax import printing
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import sides
+from derivations.syntax.claims import Claim, Goal
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """The statement is the relation between the ends of the chain; of several conclusions, the first."""
+
+    label: str
+    title: str
+    meaning: str = field(repr=False)
+    source: str = field(repr=False)
+    claim: Claim = field(repr=False)
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        """All that it asserts: each step, then the ends."""
+        return self.claim.goals
+
+    @property
+    def statement(self) -> Goal:
+        goal = (self.claim.ends or self.claim.steps)[0].goal
+        assert isinstance(goal, Goal)
+        return goal
+
+    @property
+    def assumptions(self) -> tuple[t.Relation, ...]:
+        return self.statement.context.hypotheses
+
+    @property
+    def lhs(self) -> t.Expr:
+        return sides(self.statement.relation)[0]
+
+    @property
+    def rhs(self) -> t.Expr:
+        relation = self.statement.relation
+        if not isinstance(relation, t.Compare):
+            raise AttributeError(f"`{relation}` has no right side")
+        return relation.right
+
+    @property
+    def latex(self) -> str:
+        return printing.latex(self.statement.relation)
+
+    def to_sympy(self) -> Any:
+        """The statement with its definitions expanded and nothing evaluated: an `Eq`, for an equation."""
+        from derivations.syntax.to_sympy import to_sympy
+
+        return to_sympy(self.statement.relation, self.statement.context)
+
+    def __str__(self) -> str:
+        context, relation = self.statement.context, self.statement.relation
+        declared = (each for each in context.declarations if not printing.is_unstated(each.symbol))
+        used = t.walk(*context.assumptions, relation)
+        lines = [
+            *map(printing.let_line, declared),
+            *dict.fromkeys(_definition(each) for each in used if isinstance(each, t.Named)),
+            *(f"assume {name} = {size}" for name, size in context.aliases),
+            *(f"assume {assumption}" for assumption in context.assumptions),
+            f"{'mistake' if self.claim.is_mistake else 'claim'} {self.label}: {relation}",
+        ]
+        return "\n".join(lines)
+
+
+def _definition(use: t.Named) -> str:
+    if use.arguments and isinstance(use.body, t.At):
+        return f"define {use.name}({', '.join(map(str, use.body.variables))}) = {use.body.operand}"
+    return f"define {use.name} = {use.body}"
+
+
+def find(name: str) -> Theorem:
+    labels = library.labels()
+    matches = [name] if name in labels else [label for label in labels if label.endswith(f".{name}")]
+    if len(matches) != 1:
+        near = matches or get_close_matches(name, labels, cutoff=0.4)
+        problem = "several theorems end in" if matches else "there is no theorem"
+        raise KeyError(f"{problem} `{name}`" + (f": did you mean {' or '.join(near)}?" if near else ""))
+    [script] = library.scripts(lambda label: label in matches)
+    [claim] = (claim for claim in script.claims if claim.label in matches)
+    return Theorem(claim.label, claim.title, claim.meaning, claim.source, claim)
