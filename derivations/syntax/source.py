@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 class Source:
     name: str
     text: str = field(repr=False)
+    cell: int | None = None  # in a notebook, each cell is a source of its own
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -44,7 +45,16 @@ class Span(NamedTuple):
         return self.start - self.source.line_starts[self.line - 1] + 1
 
     def to(self, last: Span) -> Span:
-        return Span(self.source, self.start, last.end) if last.source is self.source else self
+        """The least span that holds both. A macro's argument lies within the span of what the macro adds."""
+        if last.source is not self.source:
+            return self
+        return Span(self.source, min(self.start, last.start), max(self.end, last.end))
+
+    def cut(self, spelling: str, length: int) -> tuple[Span, Span]:
+        """The places of a word's first letters and of the rest. A respelt word has one place for all."""
+        if not self.source.text.startswith(spelling[:length], self.start, self.end):
+            return self, self
+        return self._replace(end=self.start + length), self._replace(start=self.start + length)
 
 
 NOWHERE = Span(Source("", ""), 0, 0)
@@ -52,7 +62,10 @@ NOWHERE = Span(Source("", ""), 0, 0)
 # syntax, name: the text could not be read.       unsupported, limit: it asks for more than we offer.
 # shape, meaning: it was read, and means nothing.  ambiguous: it has two meanings, so it gets no verdict.
 # scope: it rests on an earlier statement that was bad.
-Fault = Literal["syntax", "name", "unsupported", "limit", "shape", "meaning", "ambiguous", "scope"]
+# unread, unclaimed: a document's mathematics that was not understood, or not meant as a claim. It is skipped.
+Fault = Literal[
+    "syntax", "name", "unsupported", "limit", "shape", "meaning", "ambiguous", "scope", "unread", "unclaimed"
+]
 
 
 class InputError(Exception):

@@ -1,0 +1,119 @@
+"""Check scripts, wherever they were read from: here in order, or section by section on an executor.
+
+A claim or a step whose error has the fault `unread` or `unclaimed` is `skipped`, with that error's message
+as the reason. No input raises: whatever goes wrong inside costs one claim, as `undecided`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from blueproof import recording
+from blueproof.judging import Judge
+from blueproof.options import Options
+from blueproof.quoting import clipped
+from blueproof.results import ClaimResult, Report
+from derivations.syntax.claims import Claim, Script
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+# Given the results as they come and their number, it passes them on.
+Progress = Callable[[Iterator[ClaimResult], int], Iterable[ClaimResult]]
+
+
+def check_scripts(
+    scripts: Sequence[Script],
+    options: Options,
+    executor: Executor | None = None,
+    progress: Progress = lambda results, total: results,
+) -> Report:
+    """The results are the same with and without an executor, since sections share nothing."""
+    parts = [part for script in scripts for part in sections(script) if _selected(part, options)]
+    if executor is None:
+        results = chain.from_iterable(Section(part, options).results() for part in parts)
+    else:
+        futures = [_submitted(executor, part, options) for part in parts]
+        results = chain.from_iterable(map(_collected, futures, parts, [options] * len(parts)))
+    total = sum(len(_selected(part, options)) for part in parts)
+    errors = [recording.statement_error(error) for script in scripts for error in script.errors]
+    return Report(list(progress(results, total)), errors)
+
+
+def sections(script: Script) -> list[tuple[Claim, ...]]:
+    return [tuple(claims) for _, claims in groupby(script.claims, lambda claim: claim.section)]
+
+
+class Section:
+    """Claims that may serve each other as lemmas. Those not asked for are checked only if one is needed."""
+
+    def __init__(self, claims: Sequence[Claim], options: Options) -> None:
+        self.claims = claims
+        self.options = options
+        self.judge = Judge(options)
+        self.unchecked = dict(enumerate(claims))
+
+    def results(self) -> Iterator[ClaimResult]:
+        return (self.result(at) for at, claim in enumerate(self.claims) if self.options.selects(claim.label))
+
+    def result(self, position: int) -> ClaimResult:
+        if position not in self.unchecked:
+            # Its own proof, and those of later claims, must not serve it as lemmas.
+            self.judge, self.unchecked = Judge(self.options), dict(enumerate(self.claims))
+        result = self._checked(self.unchecked.pop(position))
+        earlier = [at for at in self.unchecked if at < position]
+        if earlier and result.verdict == "tested":
+            for at in earlier:
+                self._checked(self.unchecked.pop(at))
+            result = self._checked(self.claims[position])
+        return result
+
+    def _checked(self, claim: Claim) -> ClaimResult:
+        start = perf_counter()
+        try:
+            if claim.error:
+                result = recording.unreadable_claim(claim, claim.error, self.options)
+            else:
+                result = recording.judged_claim(claim, self.judge.claim(claim), self.options)
+        except (RecursionError, MemoryError):
+            result = recording.bare_result(claim, "undecided", "this claim is too large or nests too deeply")
+        except Exception as error:
+            message = f"internal error, please report this input: {clipped(repr(error))}"
+            result = recording.bare_result(claim, "undecided", message)
+        return replace(result, seconds=round(perf_counter() - start, 6))
+
+
+def _selected(claims: Sequence[Claim], options: Options) -> list[Claim]:
+    return [claim for claim in claims if options.selects(claim.label)]
+
+
+def _checked_section(claims: Sequence[Claim], options: Options) -> list[ClaimResult]:
+    return list(Section(claims, options).results())
+
+
+def _submitted(executor: Executor, claims: Sequence[Claim], options: Options) -> Future[list[ClaimResult]]:
+    from concurrent.futures import BrokenExecutor, Future
+
+    try:
+        return executor.submit(_checked_section, claims, options)
+    except (BrokenExecutor, RecursionError) as error:
+        failed = Future[list[ClaimResult]]()
+        failed.set_exception(error)
+        return failed
+
+
+def _collected(
+    future: Future[list[ClaimResult]], claims: Sequence[Claim], options: Options
+) -> list[ClaimResult]:
+    try:
+        return future.result()
+    except RecursionError:
+        # A long tower of definitions is too deep to send, but it can be checked here.
+        return _checked_section(claims, options)
+    except Exception as error:
+        message = f"the worker stopped before it reached a verdict ({type(error).__name__})"
+        return [recording.bare_result(claim, "undecided", message) for claim in _selected(claims, options)]

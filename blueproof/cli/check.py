@@ -1,0 +1,63 @@
+"""`blueproof check`."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from pathlib import Path
+
+from blueproof.options import Options
+
+
+def add_to(subparsers: _SubParsersAction[ArgumentParser]) -> None:
+    parser = subparsers.add_parser(
+        "check",
+        help="prove or refute every claim",
+        description="Prove or refute every claim. With no PATH, check the built-in library.",
+        epilog="Exit status: 0 if every claim holds and every mistake is caught; "
+        "1 if not, or if nothing was checked; 2 for a wrong call or an unreadable file.",
+    )
+    parser.set_defaults(run=run)
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="a file, a folder, or - for standard input")
+    add("--json", action="store_true", help="print one JSON object and nothing else")
+    add("--given", type=Path, metavar="FILE", help="put this file's statements in front of each input")
+    add("--only", action="append", default=[], metavar="PATTERN", help="only labels that contain this")
+    add("--size", action="append", default=[], type=_size, metavar="T=60", help="pin a size of the instances")
+    add("--digits", type=int, default=Options.digits, metavar="N", help="precision (default: %(default)s)")
+    add("--seed", type=int, default=Options.seed, metavar="N", help="of the instances (default: %(default)s)")
+    add(
+        "--timeout",
+        type=float,
+        default=Options.timeout,
+        metavar="SECONDS",
+        help="for each claim (default: %(default)g)",
+    )
+    add("--require-proof", action="store_true", help="fail a claim that is only tested")
+    add("--show-skipped", action="store_true", help="list what was skipped, with the reasons")
+    add("-j", "--jobs", type=int, default=1, metavar="N", help="check sections in N processes")
+
+
+def run(call: Namespace) -> int:
+    from blueproof.checking import check_scripts
+    from blueproof.cli.progress import with_bar
+    from blueproof.cli.workers import pool
+    from blueproof.inputs import gather
+    from blueproof.terminal import Terminal, wants_colour
+
+    options = Options(
+        call.digits, call.seed, call.timeout, call.require_proof, dict(call.size), (*call.only,)
+    )
+    scripts = gather(call.paths, call.given, options)
+    with pool(call.jobs) as executor:
+        report = check_scripts(scripts, options, executor, with_bar)
+    terminal = Terminal(wants_colour(sys.stdout), call.show_skipped)
+    print(report.to_json() if call.json else terminal.report(report, as_table=not call.paths))
+    return 0 if report.ok else 1
+
+
+def _size(argument: str) -> tuple[str, int]:
+    name, _, value = (part.strip() for part in argument.partition("="))
+    if not (name and value.isdecimal()):
+        raise ArgumentTypeError(f"expected a size and a whole number, as in T=60, not {argument!r}")
+    return name, int(value)

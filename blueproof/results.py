@@ -1,0 +1,150 @@
+"""The one record of a check. The terminal, JSON and pytest all render it.
+
+It is plain data, so it crosses processes, and its attributes are the keys of the JSON.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Literal, get_args
+
+# From worst to best. A chain with a skipped step has not been shown to hold, so it is `skipped` too.
+Verdict = Literal["invalid", "refuted", "undecided", "skipped", "tested", "proved"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+HOLDING: tuple[Verdict, ...] = ("tested", "proved")
+FAILING: tuple[Verdict, ...] = ("invalid", "refuted")
+
+Rows = list[list[str]]
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=VERDICTS.index)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A place in the author's text. `text[start:end]` is to be underlined, and `note` says why."""
+
+    file: str
+    line: int
+    column: int
+    text: str
+    start: int
+    end: int
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Side:
+    """An expression at a counterexample. Its value is None where it is undefined."""
+
+    text: str
+    value: Rows | None
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    sizes: dict[str, int]
+    values: dict[str, Rows]
+    distributions: dict[str, str] = field(default_factory=dict)
+    outcome: dict[str, Rows] = field(default_factory=dict)  # of the random names, where the sides are random
+    sides: list[Side] = field(default_factory=list)
+    relevant: list[str] = field(default_factory=list)  # the names that those sides mention
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    kind: Literal["edit", "edit-left", "assume", "declare"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Numeric:
+    """Every step held on at least `instances` instances. `method` names the check."""
+
+    library: str
+    digits: int | None
+    instances: int
+    max_residual: str | None
+    method: str = ""
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """`conditions` are what this step takes for granted beyond those of its claim."""
+
+    line: int
+    verdict: Verdict
+    text: str = ""
+    reason: str = ""
+    message: str = ""
+    conditions: list[str] = field(default_factory=list)
+    excerpt: Excerpt | None = None
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    """`ok` is whether it lets the run pass: a claim that holds, or a `mistake` that was caught."""
+
+    file: str
+    line: int
+    label: str
+    verdict: Verdict
+    ok: bool
+    mistake: bool = False
+    title: str = ""
+    message: str = ""
+    excerpt: Excerpt | None = None
+    conditions: list[str] = field(default_factory=list)
+    steps: list[StepResult] = field(default_factory=list)
+    counterexample: Counterexample | None = None
+    suggestions: list[Suggestion] = field(default_factory=list)
+    numeric: Numeric | None = None
+    seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def skips(self) -> list[StepResult | ClaimResult]:
+        """Its skipped steps, or itself if it was skipped before it had any."""
+        parts: list[StepResult | ClaimResult] = [*self.steps] or [self]
+        return [part for part in parts if part.verdict == "skipped"]
+
+    @property
+    def was_checked(self) -> bool:
+        return self.verdict != "skipped" or any(step.verdict != "skipped" for step in self.steps)
+
+
+@dataclass(frozen=True)
+class StatementError:
+    """A bad statement other than a claim."""
+
+    file: str
+    line: int
+    message: str
+    excerpt: Excerpt
+
+
+@dataclass(frozen=True)
+class Report:
+    claims: list[ClaimResult]
+    errors: list[StatementError] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        """Checking nothing is no success."""
+        checked = any(claim.was_checked for claim in self.claims)
+        return checked and not self.errors and all(claim.ok for claim in self.claims)
+
+    def to_json(self) -> str:
+        import json
+
+        return json.dumps({"ok": self.ok, **asdict(self)})
+
+    def __bool__(self) -> bool:
+        # Otherwise `assert check(text)` would pass whatever the verdicts.
+        return self.ok
+
+    def __str__(self) -> str:
+        from blueproof.terminal import Terminal
+
+        return Terminal().report(self)

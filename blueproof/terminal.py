@@ -1,0 +1,233 @@
+"""Results as text for a person: a line or a table row for what passed, a diagnostic for what did not.
+
+Whatever comes from a user's file is escaped, so that it cannot drive the terminal.
+"""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple, TextIO
+
+from blueproof.quoting import clipped
+from blueproof.results import FAILING, HOLDING, VERDICTS, ClaimResult, Counterexample, Excerpt, Report, Rows
+
+WIDTH = 100
+_CODES = {"bold": "1", "red": "1;31", "green": "32", "yellow": "33", "blue": "34"}
+_HELP = {
+    "edit": "write {}",
+    "edit-left": "on the left, write {}",
+    "assume": "it holds if {}",
+    "declare": "it holds after {}",
+}
+
+
+class Row(NamedTuple):
+    """A claim in the table. Strings alone, so that a pytest-xdist worker can send one."""
+
+    theorem: str
+    verdict: str
+    instances: str
+    digits: str
+    residual: str
+    colour: str
+    note: str
+
+    @staticmethod
+    def of(claim: ClaimResult) -> Row:
+        numeric = claim.numeric
+        figures = (numeric.instances, numeric.digits, numeric.max_residual) if numeric else (None,) * 3
+        instances, digits, residual = ("-" if figure is None else str(figure) for figure in figures)
+        name = clipped(claim.label) or f"{os.path.basename(claim.file)}:{claim.line}"
+        mistake = ["a mistake, caught" if claim.ok else "a mistake, NOT caught"] * claim.mistake
+        note = "; ".join([*mistake, *_remarks(claim)])
+        return Row(name, claim.verdict, instances, digits, residual, _colour(claim), note)
+
+
+@dataclass(frozen=True)
+class Terminal:
+    colour: bool = False
+    show_skipped: bool = False
+
+    def report(self, report: Report, *, as_table: bool = False) -> str:
+        blocks = (
+            [self.table([Row.of(claim) for claim in report.claims])] if as_table and report.claims else []
+        )
+        if not as_table:
+            blocks.append(
+                "\n".join(line for claim in report.claims if claim.ok for line in self.passed(claim))
+            )
+        blocks += (self.pointer(error.excerpt, "invalid", error.message) for error in report.errors)
+        blocks += (self.diagnostic(claim) for claim in report.claims if not claim.ok)
+        blocks.append(self.painted(summary(report), "green" if report.ok else "red"))
+        return "\n\n".join(filter(None, blocks))
+
+    def table(self, rows: Sequence[Row]) -> str:
+        head = Row("theorem", "verdict", "instances", "digits", "residual", "bold", "")
+        names = max(len(row.theorem) for row in (head, *rows))
+        lines = [
+            f"{escaped(row.theorem):{names}}  {self.painted(f'{row.verdict:9}', row.colour)}"
+            f"  {row.instances:>9}  {row.digits:>6}  {row.residual:>8}  {escaped(row.note)}".rstrip()
+            for row in (head, *rows)
+        ]
+        return "\n".join(lines)
+
+    def passed(self, claim: ClaimResult) -> Iterator[str]:
+        if claim.verdict == "skipped":
+            yield from self.skips(claim)
+            return
+        if claim.mistake:
+            message = f"a mistake, caught: {claim.message}"
+        else:
+            residual = claim.numeric and claim.numeric.max_residual
+            message = _about(claim) + (f" (residual {residual})" if residual else "")
+        place = escaped(f"{claim.file}:{claim.line}")
+        yield f"{place}: {self.painted(claim.verdict, _colour(claim))}: {escaped(message)}"
+        yield from (f"    {escaped(remark)}" for remark in _remarks(claim))
+
+    def skips(self, claim: ClaimResult) -> Iterator[str]:
+        for each in claim.skips if self.show_skipped else ():
+            yield escaped(f"{claim.file}:{each.line}: skipped: {each.message}")
+
+    def diagnostic(self, claim: ClaimResult) -> str:
+        """Why this claim keeps the run from passing."""
+        assert claim.excerpt
+        lines = [self.pointer(claim.excerpt, claim.verdict, _about(claim))]
+        if claim.counterexample:
+            lines += [self.painted("counterexample:", "bold"), *_values(claim.counterexample)]
+        notes = [*_expectation(claim), *_remarks(claim)]
+        notes += (
+            f"line {step.line} is {step.verdict} too: {step.message}"
+            for step in claim.steps
+            if step.verdict in FAILING and step.excerpt != claim.excerpt
+        )
+        lines += (f"{self.painted('note:', 'bold')} {escaped(note)}" for note in notes)
+        for suggestion in claim.suggestions:
+            advice = _HELP[suggestion.kind].format(clipped(suggestion.text))
+            lines.append(f"{self.painted('help:', 'bold')} {escaped(advice)}")
+        return "\n".join([*lines, *(self.skips(claim) if claim.verdict != "skipped" else ())])
+
+    def pointer(self, at: Excerpt, verdict: str, message: str) -> str:
+        """A heading, and under it the author's line with the place underlined."""
+        colour = "red" if verdict in FAILING else "yellow"
+        number = f" {at.line}"
+        margin = self.painted(" " * len(number) + " |", "blue")
+        marks = "^" * max(1, _width(at.text[at.start : at.end])) + f" {at.note}".rstrip()
+        place = self.painted(f"{at.file}:{at.line}:{at.column}:", "bold")
+        lines = [
+            f"{place} {self.painted(verdict, colour)}: {escaped(message)}",
+            margin,
+            f"{self.painted(number + ' |', 'blue')} {escaped(at.text)}".rstrip(),
+            f"{margin} {' ' * _width(at.text[: at.start])}{self.painted(marks, colour)}",
+            margin,
+        ]
+        return "\n".join(lines)
+
+    def painted(self, text: str, colour: str) -> str:
+        return f"\x1b[{_CODES[colour]}m{escaped(text)}\x1b[0m" if self.colour else escaped(text)
+
+
+def wants_colour(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def escaped(text: str) -> str:
+    r"""
+    >>> print(escaped("A\x1b[2J\tβ"))
+    A\x1b[2J β
+    """
+    return text if text.isprintable() else "".join(map(_visible, text))
+
+
+def summary(report: Report) -> str:
+    claims = [claim for claim in report.claims if claim.was_checked]
+    verdicts = Counter(claim.verdict for claim in claims if not claim.mistake)
+    mistakes = Counter(claim.ok for claim in claims if claim.mistake)
+    skipped = sum(len(claim.skips) for claim in report.claims)
+    counts = [
+        *((verdicts[it], "partly checked" if it == "skipped" else it) for it in reversed(VERDICTS)),
+        (mistakes[True], f"{_noun(mistakes[True], 'mistake')} caught"),
+        (mistakes[False], f"{_noun(mistakes[False], 'mistake')} not caught"),
+        (len(report.errors), _noun(len(report.errors), "bad statement")),
+        (skipped, f"{_noun(skipped, 'step')} skipped"),
+    ]
+    parts = ["nothing was checked"] * (not claims) + [f"{count} {what}" for count, what in counts if count]
+    return f"{'ok' if report.ok else 'FAILED'}: {', '.join(parts)}"
+
+
+def _noun(count: int, word: str) -> str:
+    return word if count == 1 else word + "s"
+
+
+def _colour(claim: ClaimResult) -> str:
+    return "red" if not claim.ok else "yellow" if claim.verdict in ("tested", "skipped") else "green"
+
+
+def _about(claim: ClaimResult) -> str:
+    """The message, with the label if it does not have it."""
+    label = f"`{clipped(claim.label)}`"
+    if not claim.label or label in claim.message:
+        return claim.message
+    return f"{label} {claim.message}" if claim.verdict == "proved" else f"{label}: {claim.message}"
+
+
+def _remarks(claim: ClaimResult) -> Iterator[str]:
+    if claim.conditions:
+        yield f"provided that {' and '.join(claim.conditions)}"
+    for step in claim.steps:
+        if step.conditions:
+            yield f"line {step.line} takes for granted that {' and '.join(step.conditions)}"
+    if claim.numeric and claim.numeric.max_residual is None and claim.numeric.method:
+        yield f"checked by {claim.numeric.method}"
+
+
+def _expectation(claim: ClaimResult) -> Iterator[str]:
+    if claim.mistake:
+        yield "a `mistake` passes only if it is refuted, or is read and has no meaning"
+    elif claim.verdict in HOLDING:
+        yield "a proof is required"
+
+
+def _values(found: Counterexample) -> list[str]:
+    """The names on the left and the sides on the right, or below if there is no room."""
+    names = [(name, "= " + _matrix(found.values[name])) for name in found.relevant if name in found.values]
+    names += [(name, "~ " + law) for name, law in found.distributions.items() if name in found.relevant]
+    names += [(name, "= " + _matrix(rows)) for name, rows in found.outcome.items() if name in found.relevant]
+    sides = [
+        (side.text, "is not defined" if side.value is None else "= " + _matrix(side.value))
+        for side in found.sides
+        if side.text not in found.relevant and [[side.text]] != side.value
+    ]
+    left, right = _aligned(names), _aligned(sides)
+    column = max(map(len, left), default=0)
+    if not left or column + max(map(len, right), default=0) > WIDTH:
+        return left + right
+    return [f"{name:{column}}{side}".rstrip() for name, side in zip_longest(left, right, fillvalue="")]
+
+
+def _aligned(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    pairs = list(pairs)
+    column = max((len(name) for name, _ in pairs if len(name) < WIDTH // 3), default=0)
+    return [escaped(f"    {name:{column}} {clipped(value)}") for name, value in pairs]
+
+
+def _matrix(rows: Rows) -> str:
+    if len(rows) == len(rows[0]) == 1:
+        return rows[0][0]
+    return "[" + "; ".join(", ".join(row) for row in rows) + "]"
+
+
+def _visible(character: str) -> str:
+    if character == "\t" or unicodedata.category(character) == "Zs":
+        return " "
+    return character if character.isprintable() else ascii(character)[1:-1]
+
+
+def _width(text: str) -> int:
+    """In the terminal's columns: a hat takes none, and a wide character two."""
+    letters = (character for character in escaped(text) if not unicodedata.combining(character))
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in letters)
