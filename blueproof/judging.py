@@ -21,7 +21,7 @@ from derivations.syntax.tree import Has
 from numeric import Counterexample, Examiner, Finding
 
 if TYPE_CHECKING:
-    from derivations.kernel import Proved
+    from derivations.kernel.proof import Proved
 
 DISAGREEMENT = (
     "BUG IN BLUEPROOF: the kernel accepted a proof of this, and the numeric check refutes it. "

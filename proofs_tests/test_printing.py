@@ -1,0 +1,130 @@
+"""Printing: what it looks like, and that it reads back as the same tree."""
+
+from random import Random
+
+import pytest
+
+from derivations import library
+from derivations.syntax.printing import latex, let_line, text
+from derivations.syntax.reader import read
+
+GIVEN = """\
+let A, B, E : n x n
+let X : T x k
+let x, y : n x 1
+let beta_hat_1, b_ls, y_star : k x 1
+let s, r : scalar, positive
+let i, j : index n
+let u, v : n x 1, normal, mean 0, variance I
+define H = A B
+define f(x) = x'x
+"""
+
+
+def written(relation):
+    [step] = read(f"{GIVEN}claim: {relation}").claims[0].steps
+    return step.written
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        "A - (B - A) = -(A + B) + (A + B)",
+        "(A B) A = A (-B)",
+        "(A B)'A' = (A^-1)'(B')^-1",
+        "(1 / n) A = A / (s r) / s",
+        "s^(n/2) = (s^2)^3 * 2 * 0.25",
+        "1e-30 = 1000000",
+        "s^T = det(A)^((T))",
+        "A^((T)) = A^0",
+        "[A, 0; 0, I_(n - 1)] = I",
+        "ones(n) ([i, j]) = x' [1, 2]",
+        "A[i, :] = (A B)[:, j]'",
+        "y[i] = s^(y[1]) unit(i)'x",
+        "H (A + B) = f(x + y) H",
+        "Expect[u | v] = E Cov[u, v] Var[u] x",
+        "sum(i, x[i]) = at(grad(f(x), x), x = y)'x",
+        "argmin(x, f(x), y'x = 1, x[1] >= 0) = lim(s -> oo, x / s)",
+        "kron(A, B) is positive semidefinite",
+        "u | v ~ N(0, I)",
+        "independent(u, v)",
+    ],
+)
+def test_text(relation):
+    assert text(written(relation)) == relation
+
+
+@pytest.mark.parametrize(
+    ("relation", "expected"),
+    [
+        ("beta_hat_1 != b_ls + y_star", r"\hat{\beta}_{1} \neq b_{\mathrm{ls}} + y^{*}"),
+        ("y_star' = A'^-1", "(y^{*})' = (A')^{-1}"),
+        ("(A/s)^2 >= 1/n A", r"\left(\frac{A}{s}\right)^{2} \geq \frac{1}{n} A"),
+        ("[A, 0; 0, I_n] = I", r"\begin{bmatrix} A & 0 \\ 0 & I_{n} \end{bmatrix} = I"),
+        ("lim(s -> oo, A + B) A = 0", r"(\lim_{s \to \infty} (A + B)) A = 0"),
+        ("Expect[u | v] = pinv(AB)'x", r"\mathbb{E}[u \mid v] = ((A B)^{+})'x"),
+        ("u'u ~ chi2(n)", r"u'u \sim \chi^2(n)"),
+        ("sqrt(s) is positive", r"\sqrt{s} \text{ is positive}"),
+    ],
+)
+def test_latex(relation, expected):
+    assert latex(written(relation)) == expected
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "let Z : n x (n - k), full column rank",
+        "let t : scalar, positive",
+        "let l : index (n - 1)",
+        "let w : n x 1, random, mean x",
+        "let w : n x 1, normal, mean 0, variance s^2 I",
+    ],
+)
+def test_declarations(statement):
+    assert let_line(read(GIVEN + statement).scope.context.declarations[-1]) == statement
+
+
+@pytest.mark.parametrize(
+    "assumption", ["for all i, j: A[i, j] = s", "for all x: A x = 0 => B x = 0 and s = r"]
+)
+def test_for_all(assumption):
+    assert text(read(f"{GIVEN}assume {assumption}").scope.context.assumptions[-1]) == assumption
+
+
+def test_random_trees_read_back():
+    leaves = ["A", "H", "s", "2", "0", "I", "I_n", "T", "i", "f", "0.5", "[i, j]", "pi"]
+    forms = [
+        "{}+{}",
+        "{}-{}",
+        "-{}",
+        "{}*{}",
+        "{}*{}*{}",
+        "{}/{}",
+        "{}'",
+        "{}^{}",
+        "{}[i]",
+        "tr{}",
+        "[{};{}]",
+    ]
+    random = Random(0)
+
+    def expression(depth):
+        if not depth or random.random() < 0.2:
+            return f"(({random.choice(leaves)}))"
+        form = random.choice(forms)
+        return f"(({form.format(*(expression(depth - 1) for _ in range(form.count('{}'))))}))"
+
+    scope = read(GIVEN).scope
+    for _ in range(500):
+        [[[tree]]] = read(f"claim: {expression(3)} = 0", scope=scope).claims[0].argument.stages
+        assert read(f"claim: {text(tree)}", scope=scope).claims[0].argument.stages == (((tree,),),), text(
+            tree
+        )
+
+
+def test_the_library_reads_back_with_the_same_shapes():
+    for claim in (claim for script in library.scripts() for claim in script.claims):
+        for goal in claim.goals:
+            [again] = read(f"claim: {text(goal.relation)}", scope=claim.scope).claims[0].goals
+            assert again.relation == goal.relation
