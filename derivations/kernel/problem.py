@@ -1,0 +1,61 @@
+"""A goal as facts: those that are given, and those that are wanted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from derivations.kernel.facts import Fact, at_least_zero
+from derivations.kernel.lowering import Lowering, Note
+from derivations.kernel.scalars import Rejected
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import sides, size_bounds
+from derivations.syntax.claims import Goal
+from derivations.syntax.sizes import ONE
+
+
+class Given(NamedTuple):
+    fact: Fact
+    premises: tuple[Fact, ...]  # what must be proved before the fact can be trusted to say what the tree says
+    origin: t.Node | None  # the assumption, or the expression that is defined
+
+
+class Problem:
+    def __init__(self, goal: Goal) -> None:
+        self.goal = goal
+        self.lowering = Lowering(goal.context)
+        notes, facts = self.lowering.statement(goal.relation)
+        self.wanted = (*(note.fact for note in notes), *facts)
+
+    @cached_property
+    def given(self) -> tuple[Given, ...]:
+        """What cannot be lowered is left out, which can only lose a proof."""
+        goal, lowering = self.goal, self.lowering
+        found = [Given(at_least_zero(size - ONE), (), None) for size in goal.context.sizes]
+        for hypothesis in goal.context.hypotheses:
+            found += [Given(at_least_zero(size), (), hypothesis) for size in size_bounds(hypothesis)]
+            with suppress(Rejected):
+                found += ladder(asserted(*lowering.statement(hypothesis)), hypothesis)
+        for expr in goal.granted:
+            with suppress(Rejected):
+                found += ladder(lowering.noted(expr)[1], expr)
+        if all(side in goal.granted for side in sides(goal.relation)):
+            found += ladder(lowering.statement(goal.relation)[0], goal.relation)
+        return tuple(found)
+
+
+def asserted(notes: Iterable[Note], facts: list[Fact]) -> list[Note]:
+    """A relation that holds says that its limits and minima exist."""
+    held = [Note(fact, granted or fact.kind == "exists") for fact, granted in notes]
+    return held + [Note(fact, True) for fact in facts]
+
+
+def ladder(notes: Iterable[Note], origin: t.Node) -> Iterator[Given]:
+    owed: tuple[Fact, ...] = ()
+    for fact, granted in notes:
+        if granted:
+            yield Given(fact, owed, origin)
+        else:
+            owed += (fact,)

@@ -1,0 +1,127 @@
+"""Bring determinants and ranks to a standard form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivations.kernel import matrices as m
+from derivations.kernel.facts import injective, positive
+from derivations.kernel.matrices import Poly
+from derivations.kernel.proof import Step
+from derivations.kernel.scalars import UNIT, Atom
+from derivations.prover import order, words
+from derivations.prover.inverses import corners
+from derivations.prover.search import axiom
+from derivations.prover.simplifier import Simplifier, congruent
+from derivations.prover.written import written
+
+
+def determinant(search: Simplifier, each: Atom) -> Iterator[Step]:
+    matrix: Poly = each.args[0]
+    for first, *rest in written(search.problem, matrix, "Product"):
+        if first.shape == (right := m.product(rest)).shape:
+            yield axiom("det-product", A=first, B=right)
+    yield from congruent(search, each)
+    if not matrix:
+        yield axiom("det-multiple", s=Poly.of(0), A=m.identity(matrix.shape.rows))
+    if len(matrix.terms) == 1:
+        yield from _of_word(matrix)
+    for left, right in words.factorings(matrix):
+        name = "det-product" if left.shape.is_square else "det-narrow"
+        yield axiom(name, **dict(zip("AB" if left.shape.is_square else "UV", (left, right), strict=True)))
+    # Where both corners are invertible, the second formula tells how the two complements are related.
+    for first, second in list(corners(search, matrix))[::-1]:
+        search.learn(*search.use(axiom("schur-det", M=matrix, Q=first, R=second)), prefer=each)
+    if matrix.shape.rows.literal in (2, 3):
+        yield axiom("det-2", A=matrix) if matrix.shape.rows.literal == 2 else axiom("det-3", B=matrix)
+    if len(matrix.terms) > 1 and not search.is_gone(each):
+        yield from _of_sum(search, matrix)
+    yield axiom("det-transpose", A=matrix)
+
+
+def _of_word(matrix: Poly) -> Iterator[Step]:
+    [(word, factor)] = matrix.terms.items()
+    if factor != UNIT:
+        yield axiom("det-multiple", s=Poly.of(factor), A=Poly(matrix.shape, {word: UNIT}))
+    elif not word:
+        yield axiom("det-identity", n=matrix.shape.rows)
+    elif len(word) == 1 and word[0].op in ("pinv", "root"):
+        yield axiom("det-product", A=matrix, B=word[0].args[0] if word[0].op == "pinv" else matrix)
+    elif len(word) == 1 and word[0].op == "kron":
+        yield axiom("kron-det", S=word[0].args[0], W=word[0].args[1])
+
+
+def _of_sum(search: Simplifier, matrix: Poly) -> Iterator[Step]:
+    """Take out each invertible part in turn, and rotate what is left of `I + UV`.
+
+    All of these are learnt, so that determinants which share one of the forms are seen to be related.
+    """
+    one = m.identity(matrix.shape.rows)
+    if matrix.terms.get(()) == UNIT:
+        rest = matrix - one
+        if (scale := words.ratio(search.simplify(rest * rest), rest)) and search.can_divide(scale):
+            yield axiom("det-idempotent", A=rest * scale**-1, s=Poly.of(scale))
+        ways = list(words.factorings(rest))
+        if any(m.waist(word) is not None for word in rest.terms):
+            ways = [way for way in [words.outer_product(rest)] if way[0] * way[1] == rest] + ways
+        turned = [(search.simplify(right * left), left, right) for left, right in ways]
+        if turned and (best := min(turned, key=lambda way: _size(way[0])))[0].weight <= rest.weight:
+            if _size(best[0]) < _size(rest):
+                yield axiom("det-rotation", U=best[1], V=best[2])
+                return
+    parts = words.terms(matrix)
+    for part in (*parts, *(matrix - each for each in parts if len(parts) > 2)):
+        if part != one and search.plainly(injective(part)):
+            inverse = search.simplify(words.inverse(part))
+            inner = search.simplify(inverse * matrix)
+            if () not in matrix.terms or matrix.terms[()] != UNIT or _size(inner) < _size(matrix):
+                search.learn(
+                    *search.use(axiom("det-product", A=part, B=inner)), prefer=m.apply("det", matrix).atoms[0]
+                )
+
+
+def _size(poly: Poly) -> tuple[bool, int, list[tuple[int, int, m.Word]]]:
+    return not poly.shape.is_scalar, len(poly.terms), sorted(map(words.order, poly.terms), reverse=True)
+
+
+def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
+    matrix: Poly = each.args[0]
+    yield from congruent(search, each)
+    if not matrix:
+        yield axiom("rank-trace", A=matrix)
+    for side in (matrix, matrix.T):
+        if side is not matrix:
+            search.learn(*search.use(axiom("rank-transpose", A=matrix)))
+        yield axiom("rank-injective", A=side)
+        for left, right in words.factorings(side):
+            yield axiom("rank-left-factor", A=left, B=right)
+    word, factor = words.lead(matrix)
+    if matrix.shape.is_square:
+        if (scale := words.ratio(search.simplify(matrix * matrix), matrix)) and search.can_divide(scale):
+            search.learn(*search.use(axiom("rank-idempotent", S=matrix * scale**-1)))
+            yield axiom("rank-multiple", s=Poly.of(scale), A=matrix * scale**-1)
+        for weight in order.weights(search, matrix)[1:]:
+            if search.is_zero(search.simplify(matrix * weight) * matrix - matrix):
+                search.learn(*search.use(axiom("rank-idempotent", S=weight * matrix)))
+                yield axiom("rank-left-factor", A=weight, B=matrix)
+    if factor != UNIT and search.can_divide(factor):
+        yield axiom("rank-multiple", s=Poly.of(factor), A=matrix * factor**-1)
+    for outer, weight in order.palindromes(search, word) if len(matrix.terms) == 1 else ():
+        if search.plainly(positive(weight)):
+            yield axiom("rank-gram", S=weight, A=outer)
+    for first, second in corners(search, matrix):
+        yield axiom("schur-rank", M=matrix, Q=first, R=second)
+    if (letter := words.single(matrix)) and letter.op == "kron":
+        yield axiom("kron-rank", A=letter.args[0], B=letter.args[1])
+    if any(
+        other.op == "pinv" and other.args[0] in (matrix, matrix.T)
+        for other in (*search.studied, *matrix.atoms)
+    ):
+        yield axiom("rank-trace", A=matrix)
+    if letter and letter.op == "pinv":
+        yield axiom("rank-trace", A=matrix)
+    yield axiom("rank-bounds", A=matrix)
+    for left, right in words.factorings(matrix):
+        yield axiom("rank-product", A=left, B=right)
+    if len(parts := words.terms(matrix)) > 1:
+        yield axiom("rank-sum", A=parts[0], C=matrix - parts[0])

@@ -1,0 +1,147 @@
+"""Show that a polynomial is zero, where its normal form alone does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derivations.kernel import matrices as m
+from derivations.kernel.facts import Fact, injective, nonnegative, positive, zero
+from derivations.kernel.matrices import Poly
+from derivations.kernel.proof import Step
+from derivations.kernel.scalars import Atom
+from derivations.prover import words
+from derivations.prover.search import axiom, by, guess, times
+from derivations.prover.simplifier import Simplifier, on_normal_forms
+from derivations.syntax.sizes import ONE
+
+LARGEST_OPENED = 4
+MOST_TERMS_TO_SQUARE = 12
+
+
+def solved_for(search: Simplifier, relation: Poly, each: Atom) -> Poly | None:
+    """The value that the relation gives to an atom which it holds just once."""
+    if each.shape != relation.shape:
+        return None
+    factor = (
+        words.by_power(relation.scalar, each).get(1) if each.shape.is_scalar else relation.terms.get((each,))
+    )
+    if (
+        factor
+        and search.can_divide(factor)
+        and each not in m.inside(value := Poly.of(each) - relation * factor**-1)
+    ):
+        return value
+    return None
+
+
+def _by_blocks(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """Block by block, and entry by entry where the size is a small number."""
+    subject = fact.subject
+    for side in (subject, subject.T):
+        halves, size = words.partition(side), side.shape.rows
+        if not halves and 1 < (size.literal or 0) <= LARGEST_OPENED:
+            halves = words.split(size, ONE)
+        if halves and all(search.prove(zero(half.T * side)) for half in halves):
+            [whole] = search.use(axiom("partition", n=size, k=halves[0].shape.cols))
+            search.combined(
+                side, [times(whole.subject, Poly.of(-1), side), *(times(h.T * side, h) for h in halves)]
+            )
+            search.transposed(side)
+        if halves:
+            break
+    yield from ()
+
+
+def _opened(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """Write each trace over a small size as a sum of products of entries."""
+    for each in fact.subject.atoms:
+        for turn in words.rotations(each.args) if each.op == "trace" else ():
+            size = turn[0].shape.rows
+            if 1 < (size.literal or 0) <= LARGEST_OPENED and turn[0].op != "slice":
+                if turn[-1].op != "transpose" or turn[-1].args[0].op != "slice":
+                    [whole] = search.use(axiom("partition", n=size, k=ONE))
+                    cycle = search.multiple(whole.subject, right=m.spelt(turn))
+                    [found] = search.use(by("congruence", "trace", (cycle,), (cycle - cycle,)))
+                    search.learn(found, prefer=each)
+                    break
+    yield from ()
+
+
+@guess
+def _unique(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """A pseudo-inverse or a root is whatever satisfies its defining equations."""
+    for each in sorted(fact.subject.atoms, key=lambda a: -a.weight):
+        if each.op in ("pinv", "root") and (value := solved_for(search, fact.subject, each)) is not None:
+            if each.op == "root":
+                yield axiom("root-unique", A=each.args[0], B=value)
+            elif not search.plainly(injective(each.args[0])):
+                yield axiom("penrose-unique", U=each.args[0], V=value)
+
+
+@guess
+def _cancelled(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """Multiply by what a leading inverse undoes."""
+    subject = fact.subject
+    for side in (subject, subject.T):
+        for letter in dict.fromkeys(word[0] for word in side.terms if word and word[0].op == "pinv"):
+            matrix = letter.args[0]
+            if letter.shape.is_square and search.plainly(injective(matrix)):
+                product = matrix * side
+                if letter not in search.simplify(product).atoms or search.round > 1:
+                    if search.prove(zero(product)):
+                        undone, _ = search.use(axiom("inverse", A=matrix))
+                        search.combined(
+                            side, [times(product, Poly.of(letter)), times(undone.subject, Poly.of(-1), side)]
+                        )
+                        search.transposed(side)
+                        return
+    yield from ()
+
+
+@guess
+def _by_entries(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    subject = fact.subject
+    if not subject.shape.is_scalar:
+        if any(each.op in ("diagonal", "hadamard", "sum") for each in subject.atoms):
+            yield by("entrywise", subject)
+        if any(each.op == "vec" for each in search.studied) and ONE not in subject.shape:
+            yield axiom("vec-zero", A=subject)
+
+
+@guess
+def _by_size(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """Real numbers: what has no length is zero, and positive numbers with equal logarithms are equal."""
+    subject = fact.subject
+    parts = words.terms(subject)
+    if len(parts) == 2 and subject.shape.is_scalar and any(each.op == "exp" for each in subject.atoms):
+        for a, b in ((parts[0], -parts[1]), (-parts[0], parts[1])):
+            if search.prove(positive(a)) and search.prove(positive(b)):
+                logs = m.apply("log", a), m.apply("log", b)
+                for side in (a, b) if search.use(by("congruence", "exp", logs[:1], logs[1:])) else ():
+                    yield axiom("exp-log", a=side)
+    if search.round > 1 and len(parts) <= MOST_TERMS_TO_SQUARE and subject.atoms:
+        for side in (subject, subject.T):
+            gram = side.T * side
+            if search.is_zero(gram) and not gram.shape.is_scalar:
+                search.learn(*search.use(by("congruence", "trace", (gram,), (gram - gram,))))
+        if search.plainly(nonnegative(-m.trace(subject.T * subject))):
+            yield axiom("real", Z=subject)
+
+
+ZERO = on_normal_forms(_by_blocks, _opened, _unique, _cancelled, _by_entries, _by_size)
+
+
+def _triangular(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    subject = fact.subject
+    (word, factor), rest = words.lead(subject), len(subject.terms) > 1
+    bare = m.spelt(word, subject.shape.rows)
+    if rest or bare != subject:
+        yield axiom("triangular-sum", A=subject - bare * factor, B=bare, s=Poly.of(factor))
+    elif len(word) > 1:
+        yield axiom("triangular-product", A=m.spelt(word[:1]), B=m.spelt(word[1:]))
+    elif word[0].op == "pinv":
+        yield axiom("triangular-inverse", A=word[0].args[0])
+    yield axiom("triangular-diagonal", A=subject)
+
+
+TRIANGULAR = [_triangular]

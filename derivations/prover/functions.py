@@ -1,0 +1,202 @@
+"""Bring roots, powers, exponentials, logarithms, traces and sums to a standard form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import cast
+
+from flint import fmpq
+
+from derivations.kernel import matrices as m
+from derivations.kernel.facts import nonnegative, positive, zero
+from derivations.kernel.matrices import Poly
+from derivations.kernel.proof import Step
+from derivations.kernel.scalars import Atom, Scalar
+from derivations.prover import words
+from derivations.prover.rewriting import traced
+from derivations.prover.search import axiom, by, times
+from derivations.prover.simplifier import Simplifier, congruent
+from derivations.syntax.sizes import ZERO, Size
+
+LARGEST_FACTORED = 2**40
+HIGHEST_SPLIT_POWER = 24
+
+
+def trace(search: Simplifier, each: Atom) -> Iterator[Step]:
+    """A rule may apply to any rotation of the word, or of its transpose."""
+    for letter in each.args:
+        search.study(letter)
+    for word in dict.fromkeys((each.args, m.reverse(each.args))):
+        for at, lead in list(search.words.matches(word + word[:-1])):
+            if at < len(word) >= len(lead) and (relation := search.words.rules.get(lead)):
+                rest = m.spelt((word[at:] + word[:at])[len(lead) :], relation.shape.cols)
+                yield traced(search.multiple(relation, right=rest))
+
+
+def binder(search: Simplifier, each: Atom) -> Iterator[Step]:
+    body, index = each.args
+    if each.op == "diagonal":
+        search.words.notice(each)
+    if (normal := search.simplify(body)) != body:
+        search.learn(*search.use(by("linear", each.op, (body, -normal), index)))
+        yield by("over_index", each.op, zero(body - normal), index)
+    [(word, factor)] = body.terms.items()
+    [monomial] = factor.terms
+    # Division with remainder: `a/(a + b)` is `1 - b/(a + b)`.
+    for divisor, _ in factor.divisors:
+        whole = Scalar.of(divisor)
+        top = max(whole.terms, key=lambda term: sorted(term, reverse=True))
+        if all(dict(monomial).get(a, 0) >= n for a, n in top if index in a.free) and search.can_divide(
+            Scalar.term([(a, n) for a, n in top if index not in a.free])
+        ):
+            unit = Poly(body.shape, {word: factor / Scalar.term(top, whole.terms[top])})
+            yield by(
+                "linear", each.op, tuple(unit * Scalar.term(t, c) for t, c in whole.terms.items()), index
+            )
+
+
+def special(search: Simplifier, each: Atom) -> Iterator[Step]:
+    """Letters that merge with their neighbours."""
+    search.words.notice(each)
+    if each.op in ("kron", "vec", "hadamard"):
+        yield from congruent(search, each)
+    if each.op == "slice":
+        at = each.shape.cols if each.args[0] is ZERO else each.args[0]
+        yield axiom("partition", n=each.shape.rows, k=at)
+
+
+def transpose(search: Simplifier, each: Atom) -> Iterator[Step]:
+    search.study(each.args[0])
+    yield from ()
+
+
+def constant(_: Simplifier, each: Atom) -> Iterator[Step]:
+    yield axiom(each.op)
+
+
+def _primes(number: fmpq) -> list[tuple[Poly, int]]:
+    parts = [(abs(number.p), 1), (number.q, -1)]
+    factors = [
+        (p, n * sign)
+        for whole, sign in parts
+        for p, n in (whole.factor() if whole < LARGEST_FACTORED else [(whole, 1)])
+    ]
+    return [(words.number(fmpq(p)), n) for p, n in factors]
+
+
+def _signed_factors(search: Simplifier, value: Poly, strict: bool) -> Iterator[tuple[Poly, int]]:
+    """Those of its factors that are known not to be negative, each with its power."""
+    number, powers = value.scalar.factors
+    yield from _primes(number)
+    for each, power in powers:
+        base = Poly.of(each)
+        sign = positive if strict else nonnegative
+        if part := next((part for part in (base, -base) if search.prove(sign(part))), None):
+            yield part, power
+        elif abs(power) > 1 and search.prove(sign(base * base)):
+            yield base * base, int(power / 2)
+
+
+def root(search: Simplifier, each: Atom) -> Iterator[Step]:
+    value: Poly = each.args[0]
+    if not search.prove(nonnegative(value)):
+        return
+    search.learn(*(fact for fact in search.use(axiom("root", A=value)) if fact.kind != "zero"))
+    yield from congruent(search, each)
+    if each.shape.is_scalar:
+        candidate, rest = Poly.of(1), value
+        for part, power in _signed_factors(search, value, strict=False):
+            candidate *= part ** (power // 2) * m.apply("root", part) ** (power % 2)
+            rest *= part**-power
+        if (candidate := candidate * m.apply("root", rest)) != Poly.of(each) and search.prove(
+            nonnegative(rest)
+        ):
+            yield axiom("root-unique", A=value, B=candidate)
+    else:
+        if (scale := words.ratio(search.simplify(value * value), value)) and search.can_divide(scale):
+            yield axiom("root-unique", A=value, B=value * m.apply("root", Poly.of(scale)) ** -1)
+        if (inner := words.single(value)) and inner.op == "pinv":
+            yield axiom("root-unique", A=value, B=m.apply("pinv", m.apply("root", inner.args[0])))
+    yield axiom("root", A=value)
+
+
+def logarithm(search: Simplifier, each: Atom) -> Iterator[Step]:
+    value: Poly = each.args[0]
+    if not search.prove(positive(value)):
+        return
+    yield from congruent(search, each)
+    inner = words.single(value)
+    if value == Poly.of(1) or (inner and inner.op == "root"):
+        yield axiom("log-product", a=value, b=value)
+    if inner and inner.op == "exp":
+        yield axiom("log-exp", a=inner.args[0])
+    for part, power in _signed_factors(search, value, strict=True):
+        part = part ** (power if value != part**power else max(power // 2, 1) if power > 0 else power)
+        if power < 0 and value == part:
+            yield axiom("log-product", a=value, b=value**-1)
+        elif part != value:
+            yield axiom("log-product", a=part, b=value * part**-1)
+    for point in (value, value**-1):
+        yield axiom("log-tangent", a=point)
+        yield axiom("log-tangent-strict", a=point)
+
+
+def exponential(search: Simplifier, each: Atom) -> Iterator[Step]:
+    value: Poly = each.args[0]
+    search.learn(*search.use(axiom("exp-positive", a=value)))
+    yield from congruent(search, each)
+    first, *rest = words.terms(value) or [value]
+    if rest or not value:
+        yield axiom("exp-sum", a=first, b=value - first)
+        return
+    [number] = value.scalar.terms.values()
+    unit = value * Scalar.of(1 / number)
+    if number < 0:
+        yield axiom("exp-sum", a=value, b=-value)
+    elif number.p > 1:
+        yield axiom("exp-multiple", a=unit * Scalar.of(fmpq(1, number.q)), k=Size.of(int(number.p)))
+    elif number.q % 2 == 0 and number.q <= HIGHEST_SPLIT_POWER:
+        if search.use(axiom("exp-sum", a=value, b=value)):
+            twice = m.apply("exp", value + value)
+            search.combined(Poly.of(each) ** 2 - twice, [times(twice - Poly.of(each) ** 2, Poly.of(-1))])
+            yield axiom("root-unique", A=twice, B=Poly.of(each))
+    elif 1 < number.q <= HIGHEST_SPLIT_POWER:
+        yield axiom("exp-multiple", a=value, k=Size.of(int(number.q)))
+    elif (inner := words.single(value)) and inner.op == "log":
+        yield axiom("exp-log", a=inner.args[0])
+    if search.round > 1:
+        yield axiom("log-tangent", a=Poly.of(each))
+
+
+def power(search: Simplifier, each: Atom) -> Iterator[Step]:
+    base, exponent = each.args
+    if each.shape.is_scalar and search.prove(positive(base)):
+        yield axiom("real-power", a=base, b=exponent)
+    if (size := words.as_size(exponent)) is None:
+        return
+    if (normal := search.simplify(base)) != base:
+        yield by("congruence", "power", each.args, (normal, exponent))
+    first = Size(size.terms[:1]) + ZERO
+    last = size - (Size(size.terms[:-1]) + ZERO)
+    negative = next((Size((term,)) + ZERO for term in size.terms if term[1] < 0), None)
+    if not base:
+        yield axiom("power-of-zero", a=base, k=size)
+    elif negative:
+        yield axiom("power-difference", a=base, k=size - negative, m=-negative)
+    elif first is not size:
+        yield axiom("power-sum", A=base, k=size - last, m=last)
+    elif (count := size.terms[0][1]) > 1:
+        yield axiom("power-power", A=base, k=Size.of(count), m=cast(Size, size.over(Size.of(count))))
+    elif each.shape.is_scalar:
+        number, powers = base.scalar.factors
+        part = (
+            words.number(number)
+            if number != 1 and powers
+            else Poly.of(powers[0][0])
+            if powers
+            else words.number(-1)
+        )
+        if powers and powers[0][1] < 0 and number == 1:
+            yield axiom("power-multiple", a=part, A=base, k=size)
+        elif part != base:
+            yield axiom("power-multiple", a=part, A=base * part**-1, k=size)

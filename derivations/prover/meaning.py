@@ -1,0 +1,157 @@
+"""Tell when a claim has no meaning: its assumptions contradict each other, or an inverse never exists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice, product
+from math import inf
+
+from derivations.prover import consequences
+from derivations.prover.strategy import ROUNDS, prove
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import conditions, constant, size_bounds
+from derivations.syntax.claims import Context, Goal
+from derivations.syntax.printing import text
+from derivations.syntax.sizes import ONE, SCALAR, ZERO, Size
+from derivations.syntax.source import InputError
+
+MOST_BOUNDS = 16
+MOST_INEQUALITIES = 400
+FALSE = t.Compare(t.Number(Fraction(1), shape=SCALAR), "=", t.Zero(shape=SCALAR))
+REFUTING = tuple(each._replace(forward=(*each.forward, consequences.contradictions)) for each in ROUNDS[:4])
+
+
+def taken_for_granted(goal: Goal, deadline: float = inf) -> tuple[t.Has, ...]:
+    """The conditions for the goal's expressions to be defined that its assumptions are not seen to give."""
+    return tuple(need for need in conditions(*goal.granted) if not _follows(goal.context, need))
+
+
+@lru_cache(1024)
+def _follows(context: Context, need: t.Has) -> bool:
+    return prove(Goal(context, need, (need.operand,)), rounds=ROUNDS[:1]) is not None
+
+
+def why_meaningless(goal: Goal, deadline: float = inf) -> InputError | None:
+    """The reason, if the kernel accepts a proof that no instance exists."""
+
+    def is_void(context: Context, granted: Iterable[t.Expr] = ()) -> bool:
+        return prove(Goal(context, FALSE, tuple(granted)), (), deadline, REFUTING) is not None
+
+    context = goal.context
+    if is_void(context):
+        kept = list(context.assumptions)
+        for each in context.assumptions[::-1]:
+            if is_void(replace(context, assumptions=(others := tuple(a for a in kept if a is not each)))):
+                kept = list(others)
+        listed = ", ".join(f"`{text(each)}`" for each in kept)
+        what = f"{listed} cannot hold, given the declarations" if kept else "the declarations cannot all hold"
+        return InputError("meaning", f"the assumptions contradict each other: {what}", goal.relation.span)
+    needs = conditions(*goal.granted)
+    for need in needs:
+        if is_void(context.assuming(need)):
+            return InputError("meaning", f"`{text(need.operand)}` is never {need.property}", need.span)
+    if len(needs) > 1 and is_void(context, goal.granted):
+        return InputError(
+            "meaning", "the inverses, roots and logarithms here never all exist", goal.relation.span
+        )
+    return None
+
+
+def impossible_inverse(goal: Goal) -> InputError | None:
+    """An inverse that the sizes rule out, or allow only where two of them happen to be equal."""
+    demands = [(need, bound) for need in conditions(*goal.granted) for bound in _narrow(need)]
+    if not demands:
+        return None
+    known = [size - ONE for size in goal.context.sizes]
+    for hypothesis in goal.context.hypotheses:
+        known += size_bounds(hypothesis)
+        for need in (*conditions(hypothesis), *_full_ranks(hypothesis)):
+            known += [bound - _needed_rank(need) for bound in _narrow(need)]
+    if not _is_feasible(known):
+        return None
+    wanted = known + [bound - _needed_rank(need) for need, bound in demands]
+    for need, bound in demands:
+        size = _needed_rank(need)
+        slack = bound - size - ONE
+        start = f"`{text(need.operand)}` is {need.operand.shape}, but its rank is at most {bound}"
+        if not _is_feasible([*known, bound - size]):
+            return InputError("meaning", f"{start}, so it is never invertible", need.span)
+        if not _is_feasible([*wanted, slack]) and (
+            _is_feasible([*known, slack]) or _is_feasible([*known, size - bound - ONE])
+        ):
+            equal = t.Compare(t.Dimension(size, shape=SCALAR), "=", t.Dimension(bound, shape=SCALAR))
+            if prove(Goal(goal.context, equal, ())) is None:
+                return InputError(
+                    "meaning", f"{start}, so it can be invertible here only if {text(equal)}", need.span
+                )
+    return None
+
+
+def _full_ranks(hypothesis: t.Relation) -> Iterator[t.Has]:
+    match hypothesis:
+        case t.Has():
+            yield hypothesis
+        case t.Compare(left, "=", right):
+            for side, other in ((left, right), (right, left)):
+                if isinstance(other, t.Identity):
+                    yield t.Has(side, "invertible")
+        case t.Compare(left, ">", t.Zero()):
+            yield t.Has(left, "invertible")
+
+
+def _needed_rank(need: t.Has) -> Size:
+    return need.operand.shape.rows if need.property == "full row rank" else need.operand.shape.cols
+
+
+def _narrow(need: t.Has) -> list[Size]:
+    if need.property not in (
+        "invertible",
+        "positive definite",
+        "full column rank",
+        "full row rank",
+        "orthogonal",
+    ):
+        return []
+    return [bound for bound in _rank_bounds(need.operand) if bound is not _needed_rank(need)]
+
+
+@lru_cache(4096)
+def _rank_bounds(expr: t.Expr) -> tuple[Size, ...]:
+    """Sizes that the rank cannot exceed."""
+    found: Iterable[Size] = ()
+    match expr:
+        case (
+            t.Named(_, inner)
+            | t.Negate(inner)
+            | t.Transpose(inner)
+            | t.Quotient(inner)
+            | t.Call("pinv", (inner,))
+        ):
+            found = _rank_bounds(inner)
+        case t.Power(base, exponent) if constant(exponent):
+            found = _rank_bounds(base)
+        case t.Product(factors):
+            found = (bound for each in factors if not each.shape.is_scalar for bound in _rank_bounds(each))
+        case t.Sum(terms):
+            # A term with no narrower bound than its shape tells nothing of the sum.
+            narrow = [[bound for bound in _rank_bounds(each) if bound not in expr.shape] for each in terms]
+            found = (sum(choice, ZERO) for choice in product(*narrow))
+    return tuple(dict.fromkeys((*expr.shape, *islice(() if expr.shape.is_scalar else found, MOST_BOUNDS))))
+
+
+def _is_feasible(bounds: Iterable[Size]) -> bool:
+    """Whether all can be at least 0, by Fourier-Motzkin elimination. In doubt the answer is yes."""
+    rows = list(dict.fromkeys(bounds))
+    monomials = dict.fromkeys(monomial for row in rows for monomial, _ in row.terms if monomial)
+    for monomial in monomials:
+        rows += [Size(((monomial, 1),)) - Size.named(name) for name in monomial if len(monomial) > 1]
+    for monomial in dict.fromkeys(each for row in rows for each, _ in row.terms if each):
+        slopes = [(dict(row.terms).get(monomial, 0), row) for row in rows]
+        joined = (a * Size.of(-y) + b * Size.of(x) for x, a in slopes if x > 0 for y, b in slopes if y < 0)
+        rows = list(dict.fromkeys([*(row for slope, row in slopes if not slope), *joined]))
+        if len(rows) > MOST_INEQUALITIES:
+            return True
+    return all((row.literal or 0) >= 0 for row in rows)

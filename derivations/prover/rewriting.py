@@ -1,0 +1,183 @@
+"""Known equations as rewrite rules, completed as far as a proof needs (Buchberger's method for words).
+
+A rule whose leading coefficient might be zero is weak: it applies only to multiples of that coefficient.
+"""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Callable, Iterator
+from heapq import heappop, heappush
+from itertools import count
+
+from derivations.kernel import matrices as m
+from derivations.kernel.facts import injective
+from derivations.kernel.matrices import Poly, Word
+from derivations.kernel.proof import Step
+from derivations.kernel.scalars import UNIT, Atom, Scalar
+from derivations.prover import words
+from derivations.prover.search import Multiple, Search, by, times
+
+# Letters that an equation may do away with. The others have laws of their own in the normal form.
+ELIMINABLE = ("symbol", "symmetric", "pinv", "root", "limit", "argmin", "index", "power")
+
+
+class WordRules:
+    def __init__(self, search: Search, relate: Callable[[Poly], None]) -> None:
+        self.search = search
+        self.relate = relate
+        self.rules: dict[Word, Poly] = {}
+        self.leads: dict[Atom, list[Word]] = {}  # by first letter
+        self.special: dict[Atom, None] = {}  # letters seen that merge with their neighbours
+        self.pairs: list[tuple[int, int, tuple[Word, ...], list[Multiple]]] = []
+        self.ticket = count()
+
+    def matches(self, word: Word) -> Iterator[tuple[int, Word]]:
+        for at, letter in enumerate(word):
+            for lead in self.leads.get(letter, ()):
+                if word[at : at + len(lead)] == lead:
+                    yield at, lead
+
+    def quotient(self, factor: Scalar, divisor: Scalar) -> Scalar | None:
+        if divisor == UNIT:
+            return factor
+        quotient = factor / divisor
+        safe = (self.search.holds(injective(Poly.of(each))) for each in quotient.denominators)
+        return quotient if all(safe) else None
+
+    def reduce(self, poly: Poly, used: list[Multiple]) -> Poly:
+        """Adds to `used` the multiples that it subtracts."""
+        pending = {word: factor for word, factor in poly.terms.items() if any(self.matches(word))}
+        if not pending:
+            return poly
+        done = {word: factor for word, factor in poly.terms.items() if word not in pending}
+        ranked, start = sorted(pending, key=words.order), len(used)
+        while ranked:
+            word = ranked.pop()
+            factor = pending.pop(word) + done.pop(word) if word in done else pending.pop(word)
+            if not factor:
+                continue
+            for at, lead in self.matches(word):
+                relation = self.rules[lead]
+                if (scale := self.quotient(factor, relation.terms[lead])) is not None:
+                    left = m.spelt(word[:at], poly.shape.rows) * scale
+                    right = m.spelt(word[at + len(lead) :], poly.shape.cols)
+                    used.append((left, relation, right))
+                    tail = Poly(relation.shape, {w: -c for w, c in relation.terms.items() if w != lead})
+                    self.search.spend(len(tail.terms) * len(scale.terms) + 1)
+                    for other, more in (left * tail * right).terms.items():
+                        if other in pending:
+                            pending[other] += more
+                        else:
+                            pending[other] = more
+                            insort(ranked, other, key=words.order)
+                    break
+            else:
+                done[word] = factor
+        return Poly(poly.shape, done) if len(used) > start else poly
+
+    def add(self, relation: Poly, prefer: Atom | None) -> None:
+        """The relation is known to be zero, and is in normal form."""
+        lead = self.eliminable(relation, prefer) or words.lead(relation)[0]
+        if not lead:
+            self.search.use(traced(relation))
+            self.relate(m.trace(relation))
+            return
+        if strong := self.search.can_divide(relation.terms[lead]):
+            relation = self.search.multiple(relation, Poly.of(relation.terms[lead] ** -1))
+        if lead in self.rules and not strong:
+            self.consider((lead,), self.difference(lead, lead, relation, 0))
+            return
+        stale = [other for other, old in self.rules.items() if strong and _is_outdated(other, old, lead)]
+        displaced = [self.remove(other) for other in stale]
+        self.rules[lead] = relation
+        self.leads.setdefault(lead[0], []).append(lead)
+        for other in self.rules:
+            self.overlap(lead, other)
+            if other != lead:
+                self.overlap(other, lead)
+        for letter in self.special:
+            self.merge(lead, letter)
+        self.close(lead)
+        for old in displaced:
+            self.relate(old)
+
+    def remove(self, lead: Word) -> Poly:
+        self.leads[lead[0]].remove(lead)
+        return self.rules.pop(lead)
+
+    def eliminable(self, relation: Poly, prefer: Atom | None) -> Word | None:
+        """A letter that the relation expresses by others. Doing away with it beats any order of words."""
+        letters = [word[0] for word in relation.terms if len(word) == 1]
+        letters = [each for each in letters if each == prefer or _untransposed(each).op in ELIMINABLE]
+        for each in sorted(
+            letters, key=lambda a: (a == prefer, a.weight, max(a, m.transposed(a))), reverse=True
+        ):
+            factor = relation.terms[(each,)]
+            rest = Poly(relation.shape, {word: c for word, c in relation.terms.items() if word != (each,)})
+            if each not in m.inside(rest, Poly.of(factor)) and self.search.can_divide(factor):
+                return (each,)
+        return None
+
+    def difference(self, word: Word, lead: Word, other: Poly, at: int) -> list[Multiple]:
+        """The two ways to rewrite a word: by the rule for its start, and by another rule further on."""
+        first, end = self.rules[lead], word[at:]
+        before, after = m.spelt(word[:at], first.shape.rows), m.spelt(word[len(lead) :], first.shape.cols)
+        return [times(first, Poly.of(other.terms[end]), after), times(other, before * -first.terms[lead])]
+
+    def overlap(self, first: Word, second: Word) -> None:
+        for shared in range(1, min(len(first), len(second))):
+            if first[-shared:] == second[:shared]:
+                word = first + second[shared:]
+                self.consider(
+                    (first, second), self.difference(word, first, self.rules[second], len(first) - shared)
+                )
+
+    def notice(self, letter: Atom) -> None:
+        for each in (letter, m.transposed(letter)):
+            if each not in self.special:
+                self.special[each] = None
+                for lead in self.rules:
+                    self.merge(lead, each)
+
+    def merge(self, lead: Word, letter: Atom) -> None:
+        """Overlaps with the laws that are built into the normal form."""
+        if letter.shape.cols is lead[0].shape.rows and m.merge(letter, lead[0]) is not None:
+            self.consider((lead,), [times(self.rules[lead], left=Poly.of(letter))])
+        if lead[-1].shape.cols is letter.shape.rows and m.merge(lead[-1], letter) is not None:
+            self.consider((lead,), [times(self.rules[lead], right=Poly.of(letter))])
+
+    def close(self, lead: Word) -> None:
+        """Overlaps with the law that a row times a column commutes."""
+        if (at := m.waist(lead)) and at < len(lead):
+            column, row = m.halves(lead, at, self.rules[lead].shape)
+            self.consider((lead,), [times(self.rules[lead], right=row.T)])
+            self.consider((lead,), [times(self.rules[lead], left=column.T)])
+
+    def consider(self, leads: tuple[Word, ...], multiples: list[Multiple]) -> None:
+        left, _, right = multiples[0]
+        length = len(leads[0]) + sum(len(word) for side in (left, right) for word in side.terms)
+        heappush(self.pairs, (length, next(self.ticket), leads, multiples))
+
+    def complete(self, most: int) -> None:
+        while self.pairs and most:
+            *_, leads, multiples = heappop(self.pairs)
+            if all(lead in self.rules for lead in leads):
+                most -= 1
+                products = [left * relation * right for left, relation, right in multiples]
+                self.search.spend(sum(len(each.terms) for each in products))
+                self.relate(self.search.combined(m.add(products[0].shape, products), multiples))
+
+
+def traced(relation: Poly) -> Step:
+    return by("congruence", "trace", (relation,), (Poly(relation.shape, {}),))
+
+
+def _untransposed(letter: Atom) -> Atom:
+    return m.transposed(letter) if letter.op == "transpose" else letter
+
+
+def _is_outdated(lead: Word, relation: Poly, new: Word) -> bool:
+    if len(new) == 1:
+        return new[0] in relation.atoms
+    return any(lead[at : at + len(new)] == new for at in range(len(lead) - len(new) + 1))

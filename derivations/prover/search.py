@@ -1,0 +1,180 @@
+"""Backward search over the kernel's rules, with a record of how each fact was reached."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any, NamedTuple
+
+from derivations.kernel.facts import Fact, injective, zero
+from derivations.kernel.matrices import Poly, identity
+from derivations.kernel.problem import Problem
+from derivations.kernel.proof import Certificate, Step, infer
+from derivations.kernel.rules import needs
+from derivations.kernel.scalars import Rejected, Scalar
+from derivations.syntax.sizes import Size
+
+Multiple = tuple[Poly, Poly, Poly]  # left * relation * right
+
+
+class Exhausted(Exception):
+    """The work or the time that a proof may take has run out."""
+
+
+class Derivation(NamedTuple):
+    step: Step
+    premises: Sequence[Fact]
+
+
+def by(rule: str, *arguments: Any) -> Step:
+    return Step(rule, arguments)
+
+
+def axiom(name: str, **binding: Poly | Size) -> Step:
+    return by("axiom", name, tuple(binding.items()))
+
+
+class Search:
+    """`fuel` bounds how many guesses may be nested. `work` bounds everything, and makes runs repeat."""
+
+    def __init__(
+        self, problem: Problem, tactics: Mapping[str, Sequence[Tactic]], work: int, deadline: float
+    ) -> None:
+        self.problem = problem
+        self.tactics = tactics
+        self.work = work
+        self.deadline = deadline
+        self.fuel = 0
+        self.derived: dict[Fact, Derivation] = {}
+        self.failed: dict[Fact, int] = {}  # the most fuel that was not enough
+        self.active: set[Fact] = set()
+
+    def spend(self, work: int) -> None:
+        self.work -= work
+        if self.work < 0 or monotonic() > self.deadline:
+            raise Exhausted
+
+    @contextmanager
+    def fuelled(self, fuel: int) -> Iterator[None]:
+        before, self.fuel = self.fuel, fuel
+        try:
+            yield
+        finally:
+            self.fuel = before
+
+    def holds(self, fact: Fact) -> bool:
+        return fact in self.derived or fact.is_evident
+
+    def prove(self, fact: Fact) -> bool:
+        if self.holds(fact):
+            return True
+        if fact in self.active or self.failed.get(fact, -1) >= self.fuel:
+            return False
+        self.spend(5 + len(fact.subject.terms))
+        self.active.add(fact)
+        try:
+            if any(self.attempt(tactic, fact) for tactic in self.tactics.get(fact.kind, ())):
+                return True
+        finally:
+            self.active.discard(fact)
+        self.failed[fact] = self.fuel
+        return False
+
+    def attempt(self, tactic: Tactic, fact: Fact) -> bool:
+        guess = getattr(tactic, "is_guess", False)
+        if guess and not self.fuel:
+            return False
+        with self.fuelled(self.fuel - guess):
+            try:
+                for step in tactic(self, fact):
+                    for found in self.use(step) or ():
+                        if found.kind == fact.kind and not self.holds(fact):
+                            self.bridge(found, fact)
+                    if self.holds(fact):
+                        return True
+            except Rejected:
+                pass
+        return self.holds(fact)
+
+    def bridge(self, found: Fact, wanted: Fact) -> None:
+        """Reach what is wanted from a fact that says the same in other words."""
+        if found.kind != "exists":
+            self.use(by("rewrite", found, wanted.args))
+
+    def plainly(self, fact: Fact) -> bool:
+        """Whether it can be proved with no guess."""
+        with self.fuelled(0):
+            return self.prove(fact)
+
+    def use(self, step: Step) -> list[Fact]:
+        """The step's conclusions, or none if it does not apply or a premise cannot be proved."""
+        try:
+            premises, conclusions = infer(self.problem, step)
+        except Rejected:
+            return []
+        self.spend(5 + sum(len(fact.subject.terms) for fact in (*premises, *conclusions)))
+        if not all(map(self.prove, premises)):
+            return []
+        for fact in conclusions:
+            self.derived.setdefault(fact, Derivation(step, premises))
+        return conclusions
+
+    def combined(self, total: Poly, multiples: Iterable[Multiple]) -> Poly:
+        """Note that multiples of known relations add up to this. The kernel will do the sum if it matters."""
+        terms = tuple(multiples)
+        if total and terms:
+            self.derived.setdefault(
+                zero(total), Derivation(by("combine", terms), [zero(t[1]) for t in terms])
+            )
+        return total
+
+    def multiple(self, relation: Poly, left: Poly | None = None, right: Poly | None = None) -> Poly:
+        term = times(relation, left, right)
+        return self.combined(term[0] * relation * term[2], [term])
+
+    def transposed(self, relation: Poly) -> Poly:
+        self.use(by("congruence", "transpose", (relation,), (Poly(relation.shape, {}),)))
+        return relation.T
+
+    def can_divide(self, divisor: Scalar) -> bool:
+        return bool(divisor) and all(
+            self.plainly(injective(Poly.of(each))) for each, n in divisor.factors[1] if n > 0
+        )
+
+    def certificate(self, wanted: Iterable[Fact]) -> Certificate | None:
+        """The steps that these rest on, each after its premises."""
+        steps: dict[int, Step] = {}
+        opened: set[int] = set()
+        pending = [(fact, False) for fact in wanted]
+        while pending:
+            fact, ready = pending.pop()
+            if fact.is_evident:
+                continue
+            if not self.prove(fact):
+                return None
+            step, premises = self.derived[fact]
+            if ready:
+                steps[id(step)] = step
+            elif id(step) not in opened:
+                opened.add(id(step))
+                pending.append((fact, True))
+                pending += [
+                    (premise, False) for premise in dict.fromkeys((*needs(step.arguments), *premises))
+                ]
+        return tuple(steps.values())
+
+
+def times(relation: Poly, left: Poly | None = None, right: Poly | None = None) -> Multiple:
+    one = identity(Size.of(1))
+    return one if left is None else left, relation, one if right is None else right
+
+
+# Yields steps that may settle a fact. Whatever it proves on the way counts too.
+Tactic = Callable[[Any, Fact], Iterable[Step]]
+
+
+def guess(tactic: Tactic) -> Tactic:
+    """Mark a tactic whose subgoals need not be simpler than its goal."""
+    tactic.is_guess = True  # type: ignore[attr-defined]
+    return tactic

@@ -1,0 +1,293 @@
+"""Normal forms modulo all that is known, and the facts of order and rank kept in those forms."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+from derivations.kernel import matrices as m
+from derivations.kernel.facts import Fact, injective, zero
+from derivations.kernel.matrices import Poly
+from derivations.kernel.problem import Problem
+from derivations.kernel.proof import Step
+from derivations.kernel.scalars import UNIT, Atom, Rejected, Scalar
+from derivations.prover import words
+from derivations.prover.rewriting import WordRules
+from derivations.prover.search import Multiple, Search, Tactic, axiom, by, times
+
+# Yields steps that tell something of an atom. The first that applies is enough, if it does away with the atom.
+Theory = Callable[[Any, Atom], Iterator[Step]]
+
+CONTRADICTION = zero(Poly.of(1))
+
+
+class Simplifier(Search):
+    """Scalar equations form a triangular set: each rewrites the highest power of one atom."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        tactics: Mapping[str, Sequence[Tactic]],
+        theories: Mapping[str, Theory],
+        work: int,
+        deadline: float,
+    ) -> None:
+        super().__init__(problem, tactics, work, deadline)
+        self.theories = theories
+        self.round = 0
+        self.words = WordRules(self, self.relate)
+        self.values: dict[Atom, Poly] = {}
+        self.powers: dict[Atom, Poly] = {}
+        self.weak: list[Poly] = []  # scalar equations that are no rule at all
+        self.version = 0  # counts the rules, so that stale normal forms can be told
+        self.normal: dict[Poly, tuple[int, Poly]] = {}
+        self.studied: dict[Atom, tuple[int, int]] = {}
+        self.studying: set[Atom] = set()
+        self.related: set[Poly] = set()
+        self.facts: dict[Fact, None] = {}  # of order and rank
+
+    def simplify(self, poly: Poly) -> Poly:
+        """An equal polynomial in normal form. The equality is recorded."""
+        version, current = self.normal.get(poly, (-1, poly))
+        if version == self.version:
+            return current
+        used = [times(poly - current)] if current is not poly else []
+        while True:
+            before = current
+            current = self.words.reduce(current, used)
+            version = self.version
+            for each in current.atoms:
+                self.study(each)
+            current = self.reduce_powers(self.substitute(current, used), used)
+            if current is before and version == self.version:
+                break
+        self.normal[poly] = self.version, current
+        self.normal[current] = self.version, current
+        if used:
+            self.combined(poly - current, used)
+        return current
+
+    def is_zero(self, poly: Poly) -> bool:
+        return not self.simplify(poly)
+
+    def substitute(self, poly: Poly, used: list[Multiple]) -> Poly:
+        values = tuple((each, self.values[each]) for each in poly.atoms if each in self.values)
+        if not values:
+            return poly
+        for each in {each: None for factor in poly.terms.values() for each in factor.denominators}:
+            old = Poly.of(each)
+            new = old.mapped(dict(values).get)
+            if new is not old and self.plainly(injective(old)) and self.use(by("replace", old, values)):
+                self.combined(new - old, [times(old - new, Poly.of(-1))])
+                self.learn(*self.use(by("rewrite", injective(old), (new,))))
+        if not (found := self.use(by("replace", poly, values))):
+            raise Rejected("a denominator is zero")
+        used.append(times(found[0].subject))
+        return poly - found[0].subject
+
+    def reduce_powers(self, poly: Poly, used: list[Multiple]) -> Poly:
+        for each in [each for each in poly.atoms if each in self.powers]:
+            relation = self.powers[each]
+            rule = words.by_power(relation.scalar, each)
+            for word, factor in poly.terms.items():
+                powers = words.by_power(factor, each)
+                for power, edge in ((max(powers), max(rule)), (min(powers), 0)):
+                    if power >= edge > 0 or (power < 0 == edge and 0 in rule and self.can_divide(rule[0])):
+                        scale = self.words.quotient(
+                            powers[power] * Scalar.of(each) ** (power - edge), rule[edge]
+                        )
+                        if scale is not None:
+                            self.spend(len(factor.terms))
+                            used.append(times(relation, Poly(poly.shape, {word: scale})))
+                            return poly - used[-1][0] * relation
+        return poly
+
+    def study(self, each: Atom) -> None:
+        """Learn what the theory of an atom has to say, once for each state of the rules."""
+        stamp = self.round, self.version
+        if each.op not in self.theories or self.studied.get(each) == stamp or each in self.studying:
+            return
+        self.studying.add(each)
+        try:
+            with self.fuelled(min(self.round + 1, 2)), suppress(Rejected):
+                for step in () if self.is_gone(each) else self.theories[each.op](self, each):
+                    self.learn(*self.use(step), prefer=each)
+                    if self.is_gone(each):
+                        break
+        finally:
+            self.studying.discard(each)
+        self.studied[each] = self.round, self.version
+
+    def is_gone(self, each: Atom) -> bool:
+        return each in self.values or (each,) in self.words.rules
+
+    def learn(self, *facts: Fact, prefer: Atom | None = None) -> None:
+        """Put facts that are proved to work."""
+        for fact in facts:
+            if fact.kind == "zero":
+                if fact.subject not in self.related:
+                    self.related.add(fact.subject)
+                    self.relate(fact.subject, prefer)
+            elif fact not in self.facts and not fact.is_evident:
+                self.facts[fact] = None
+                self.unpack(fact)
+
+    def unpack(self, fact: Fact) -> None:
+        subject = fact.subject
+        if fact.kind == "positive":
+            self.learn(*(each for each in self.use(axiom("definite", A=subject)) if each.kind == "injective"))
+        elif fact.kind == "injective" and not subject:
+            self.contradict(subject)
+        elif fact.kind == "injective" and subject.shape.is_scalar:
+            for each, power in subject.scalar.factors[1]:
+                if power > 0 and (part := Poly.of(each)) != subject:
+                    self.learn(*self.use(axiom("injective-factor", A=subject * part**-1, B=part)))
+
+    def contradict(self, subject: Poly) -> None:
+        """It is both zero and of full column rank."""
+        if subject.shape.is_scalar and subject:
+            if self.can_divide(subject.scalar):
+                self.multiple(subject, subject**-1)
+        elif not subject:
+            self.learn(
+                *self.use(axiom("rank-injective", A=subject)), *self.use(axiom("rank-trace", A=subject))
+            )
+
+    def relate(self, relation: Poly, prefer: Atom | None = None) -> None:
+        """Make a rule of something that is known to be zero."""
+        reduced = self.simplify(relation)
+        if not reduced:
+            return
+        if reduced != relation:
+            self.combined(reduced, [times(relation), times(relation - reduced, Poly.of(-1))])
+        if reduced.shape.is_scalar:
+            self.relate_scalar(reduced, prefer)
+        elif parts := self.components(reduced):
+            for part in parts:
+                self.relate(part, prefer)
+        else:
+            self.version += 1
+            self.words.add(reduced, prefer)
+            self.version += 1
+            self.relate(self.transposed(reduced), prefer and m.transposed(prefer))
+
+    def components(self, relation: Poly) -> list[Poly]:
+        """Its blocks, if it is made of blocks through and through."""
+        if halves := words.blocks(relation):
+            return [self.multiple(relation, left=half.T) for half in halves]
+        return [self.multiple(relation, right=half) for half in words.blocks(relation.T) or ()]
+
+    def relate_scalar(self, relation: Poly, prefer: Atom | None) -> None:
+        scalar = relation.scalar
+        if prefer is None or prefer not in scalar.atoms:
+            unit = UNIT
+            for each, power in scalar.factors[1]:
+                if power < 0 or self.plainly(injective(Poly.of(each))):
+                    unit *= Scalar.of(each) ** -power
+            relation = self.multiple(relation, Poly.of(unit))
+            if relation.scalar.number is not None:
+                self.multiple(relation, relation**-1)
+                return None
+        else:
+            clear = Scalar.term([(each, n) for each, n in scalar.denominators.items() if each == prefer])
+            relation = self.multiple(relation, Poly.of(clear))
+        scalar = relation.scalar
+        ranked = sorted(scalar.atoms, key=lambda a: (a == prefer, a.op != "size", a.weight, a), reverse=True)
+        outermost = [a for a in ranked if not any(a in m.inside(b) for b in ranked if b != a)]
+        outermost = [a for a in outermost if not any(a in d.args[0].atoms for d, _ in scalar.divisors)]
+        for each in outermost:
+            powers = words.by_power(scalar, each)
+            if (
+                max(powers) == 1
+                and (each.op != "size" or ranked[0].op == "size")
+                and self.can_divide(powers[1])
+            ):
+                monic = self.multiple(relation, Poly.of(powers[1] ** -1))
+                if each not in self.values:
+                    self.values[each] = Poly.of(each) - monic
+                    return self.renew(each)
+            if each.op == "root":
+                break
+        for each in outermost[:1]:
+            powers = words.by_power(scalar, each)
+            strong = self.can_divide(powers[max(powers)])
+            if each not in self.powers or strong:
+                self.renew(
+                    each, self.multiple(relation, Poly.of(powers[max(powers)] ** -1)) if strong else relation
+                )
+                return None
+        self.weak.append(relation)
+        return None
+
+    def renew(self, each: Atom, power_rule: Poly | None = None) -> None:
+        """There is a new rule for this atom, so the equations that hold it may say something new."""
+        stale = [self.powers.pop(other) for other, old in list(self.powers.items()) if each in old.atoms]
+        if power_rule is not None:
+            self.powers[each] = power_rule
+        self.version += 1
+        for old in stale:
+            self.relate(old)
+
+    def next_round(self) -> None:
+        self.round += 1
+        self.failed.clear()
+        self.normal.clear()
+        rules = self.words.rules
+        weak = [self.words.remove(lead) for lead in list(rules) if rules[lead].terms[lead] != UNIT]
+        weak, self.weak = weak + self.weak, []
+        for relation in weak:
+            self.relate(relation)
+
+    def known(self, kinds: Sequence[str], like: Poly | None = None) -> Iterator[Fact]:
+        """The facts of these kinds, as they were stated and in normal form."""
+        for fact in list(self.facts):
+            if fact.kind in kinds and (like is None or like.shape == fact.subject.shape):
+                yield fact
+                normal = Fact(fact.kind, (self.simplify(fact.subject),))
+                if (
+                    normal not in self.facts
+                    and not normal.is_evident
+                    and self.use(by("rewrite", fact, normal.args))
+                ):
+                    self.learn(normal)
+                    yield normal
+
+    def bridge(self, found: Fact, wanted: Fact) -> None:
+        if found.kind != "zero":
+            return super().bridge(found, wanted)
+        for sign in (1, -1):
+            if found.subject.shape == wanted.subject.shape and self.is_zero(
+                rest := wanted.subject - found.subject * Scalar.of(sign)
+            ):
+                self.combined(wanted.subject, [times(found.subject, Poly.of(sign)), times(rest)])
+                return None
+        self.learn(found)
+        self.simplify(wanted.subject)
+        return None
+
+
+def simplified(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """The tactic of proving the same of the normal form."""
+    normal = tuple(map(search.simplify, fact.args))
+    if normal != fact.args and search.prove(Fact(fact.kind, normal)):
+        yield by("rewrite", Fact(fact.kind, normal), fact.args)
+
+
+def on_normal_forms(*tactics: Tactic) -> list[Tactic]:
+    def guarded(tactic: Tactic) -> Tactic:
+        def run(search: Simplifier, fact: Fact) -> Iterator[Step]:
+            if search.simplify(fact.subject) == fact.subject:
+                yield from tactic(search, fact)
+
+        return wraps(tactic)(run)
+
+    return [simplified, *map(guarded, tactics)]
+
+
+def congruent(search: Simplifier, each: Atom) -> Iterator[Step]:
+    """The theory of bringing an atom's arguments to normal form."""
+    normal = tuple(map(search.simplify, each.args))
+    if normal != each.args:
+        yield by("congruence", each.op, each.args, normal)

@@ -1,0 +1,140 @@
+"""The order in which things are tried: cheap rounds first, each with more equations and more guesses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from math import inf
+from typing import NamedTuple
+
+from derivations.kernel.facts import Fact
+from derivations.kernel.problem import Problem
+from derivations.kernel.proof import Proved, Step, verify
+from derivations.kernel.scalars import Rejected
+from derivations.prover import (
+    consequences,
+    determinants,
+    equations,
+    functions,
+    inverses,
+    laws,
+    limits,
+    optima,
+    order,
+    signs,
+    words,
+)
+from derivations.prover.search import Exhausted, Tactic, by
+from derivations.prover.simplifier import Simplifier, Theory, on_normal_forms
+from derivations.syntax.claims import Goal
+
+Forward = Callable[[Simplifier], Iterator[Step]]
+
+
+class Round(NamedTuple):
+    overlaps: int  # how many pairs of rules to complete
+    fuel: int
+    forward: tuple[Forward, ...] = ()
+    lemmas: bool = False
+
+
+ROUNDS = (
+    Round(0, 1),
+    Round(20, 2, (consequences.dimensions,)),
+    Round(60, 2, (consequences.inverses, consequences.invariants, consequences.dimensions), lemmas=True),
+    Round(200, 3, (consequences.invariants, consequences.dimensions)),
+    Round(600, 3),
+)
+WORK = 150_000
+MOST_LEMMAS = 40
+
+
+def _exists(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    if each := words.single(fact.subject):
+        for step in (limits.limit if each.op == "limit" else optima.minimum)(search, each):
+            search.learn(*search.use(step), prefer=each)
+            if search.holds(fact):
+                return
+    yield from ()
+
+
+ORDER = [
+    order.already,
+    order.as_written,
+    order.known,
+    *on_normal_forms(
+        signs.in_sizes,
+        signs.factored,
+        signs.one_atom,
+        order.one_word,
+        order.term_by_term,
+        order.by_structure,
+        order.projection,
+        signs.quadratic,
+        order.completed_square,
+        order.swapped,
+        order.cleared,
+        signs.by_monotony,
+        order.less_known,
+        order.invertible,
+    ),
+]
+TACTICS: dict[str, Sequence[Tactic]] = {
+    "zero": equations.ZERO,
+    "injective": inverses.INJECTIVE,
+    "positive": ORDER,
+    "nonnegative": ORDER,
+    "upper triangular": equations.TRIANGULAR,
+    "exists": [_exists],
+    **laws.LAWS,
+}
+THEORIES: dict[str, Theory] = {
+    "pinv": inverses.pseudo_inverse,
+    "det": determinants.determinant,
+    "rank": determinants.rank,
+    "trace": functions.trace,
+    "root": functions.root,
+    "power": functions.power,
+    "exp": functions.exponential,
+    "log": functions.logarithm,
+    "pi": functions.constant,
+    "transpose": functions.transpose,
+    **dict.fromkeys(("diagonal", "sum"), functions.binder),
+    **dict.fromkeys(("slice", "kron", "vec", "hadamard", "ones", "index"), functions.special),
+}
+
+
+def prove(
+    goal: Goal,
+    lemmas: Sequence[Proved] = (),
+    deadline: float = inf,
+    rounds: Sequence[Round] = ROUNDS,
+) -> Proved | None:
+    """A proof that the kernel accepted, or None. The search is bounded by work, so it repeats."""
+    with suppress(Rejected, Exhausted, RecursionError):
+        problem = Problem(goal)
+        if all(fact.is_evident for fact in problem.wanted):
+            return verify(problem, ())
+        search = Simplifier(problem, TACTICS, THEORIES, WORK, deadline)
+        for each in rounds:
+            with suppress(Rejected):
+                if (
+                    _reaches(search, each, lemmas[-MOST_LEMMAS:])
+                    and (found := search.certificate(problem.wanted)) is not None
+                ):
+                    return verify(problem, found)
+            search.next_round()
+    return None
+
+
+def _reaches(search: Simplifier, each: Round, lemmas: Sequence[Proved]) -> bool:
+    search.fuel = each.fuel
+    for forward in (consequences.given, *each.forward):
+        with suppress(Rejected):
+            for step in forward(search):
+                search.learn(*search.use(step))
+    for lemma in lemmas if each.lemmas else ():
+        with search.fuelled(1):
+            search.learn(*search.use(by("lemma", lemma)))
+    search.words.complete(each.overlaps)
+    return all(map(search.prove, search.problem.wanted))
