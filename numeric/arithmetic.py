@@ -1,0 +1,77 @@
+"""The two arithmetics that an evaluator can be handed. Each says what a given number becomes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from flint import arb, fmpq
+
+from numeric.scalars import Extension, Scalar
+
+
+@dataclass(frozen=True)
+class Certified:
+    """Exact rationals, and balls of this many bits where a result is irrational."""
+
+    bits: int
+
+    def number(self, x: Scalar) -> Scalar:
+        return x
+
+    @property
+    def pi(self) -> Scalar:
+        return arb.pi()
+
+
+@dataclass(frozen=True)
+class Floating:
+    """mpmath at this many digits, in a context of its own."""
+
+    digits: int
+
+    @cached_property
+    def context(self) -> Any:
+        return _context(self.digits)
+
+    @property
+    def bits(self) -> int:
+        return int(self.context.prec)
+
+    def number(self, x: Scalar) -> Scalar:
+        return self.context.convert(x)
+
+    @property
+    def pi(self) -> Scalar:
+        return +self.context.pi
+
+
+Arithmetic = Certified | Floating
+
+
+@cache
+def _context(digits: int) -> Any:
+    # Imported here so that a run which only refutes never pays for it.
+    from mpmath import MPContext
+    from mpmath.libmp import from_int, from_rational
+
+    context = MPContext()
+    context.dps = digits
+    bits, make, standard = context.prec, context.make_mpf, context.convert
+
+    def convert(x: Any, strings: bool = True) -> Any:
+        """mpmath calls this on the other operand of a mixed operation."""
+        if type(x) is fmpq:
+            top, bottom = int(x.p), int(x.q)
+            return make(from_int(top, bits, "n") if bottom == 1 else from_rational(top, bottom, bits, "n"))
+        if isinstance(x, Extension):
+            raise TypeError
+        return standard(x, strings)
+
+    def raw(x: Any) -> Any:
+        return NotImplemented if isinstance(x, Extension) else convert(x)._mpf_
+
+    # The context and its number class are ours alone, so teaching them FLINT's rationals affects no one.
+    context.convert, context.mpf.mpf_convert_rhs = convert, staticmethod(raw)
+    return context

@@ -1,0 +1,198 @@
+"""One attempt at an instance of a context.
+
+Names get their values one after another, and each hypothesis is solved for the last name in it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from flint import fmpq
+
+from derivations.syntax import tree as t
+from derivations.syntax.claims import Context
+from derivations.syntax.sizes import ONE
+from numeric import draws, newton, solving
+from numeric import matrices as m
+from numeric.arithmetic import Certified
+from numeric.distributions import NORMAL, Family
+from numeric.evaluator import Dependence, Evaluator, Instance
+from numeric.matrices import Matrix
+from numeric.outcomes import NoValue, Truth, check_time, every
+from numeric.relations import assumed, satisfied
+from numeric.requirements import SAMPLED
+from numeric.requirements import truth as truth_of
+
+TRIES_PER_NAME = 5
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What kind of instance to aim for."""
+
+    patterns: Sequence[draws.Pattern]
+    shuffled: bool = False  # take the names in any order, not only in a promising one
+    irrational: bool = False  # fall back on Newton's method
+    starts: Mapping[str, Matrix] = field(default_factory=dict)  # values to keep where possible
+
+
+class Builder:
+    def __init__(self, context: Context, arithmetic: Certified) -> None:
+        self.context, self.arithmetic = context, arithmetic
+        self.depends = Dependence(context)
+        self.symbols = {each.symbol.name: each.symbol for each in context.declarations if not each.law}
+        self.indices = [name for name, symbol in self.symbols.items() if isinstance(symbol, t.Index)]
+        self.degree = {name: solving.degrees(self.depends, name) for name in self.symbols}
+        self.properties: dict[str, list[str]] = {name: [] for name in self.symbols}
+        self.names: dict[t.Relation, list[str]] = {}  # the fixed names in each hypothesis
+        self.shared: list[t.Relation] = []  # the hypotheses that are more than a name's own property
+        for each in context.hypotheses:
+            self.names[each] = self.fixed_names(each)
+            if (
+                isinstance(each, t.Has)
+                and isinstance(each.operand, t.Symbol)
+                and each.operand.name in self.symbols
+            ):
+                self.properties[each.operand.name].append(each.property)
+            elif self.names[each]:
+                self.shared.append(each)
+        # Such an assumption may be one that only a normal or a symmetric law meets.
+        self.constrains_laws = any(each.free & context.laws.keys() for each in context.assumptions)
+
+    def fixed_names(self, *nodes: t.Node) -> list[str]:
+        laws = [self.context.laws[name] for name in self.depends.random(*nodes)]
+        nodes += tuple(moment for law in laws for moment in (law.mean, law.variance))
+        return [name for name in self.symbols if any(name in self.depends(node) for node in nodes)]
+
+    def mirror(self, name: str) -> int:
+        """1 if the name is symmetric, -1 if it is skew, and otherwise 0."""
+        symmetric = any(each == "symmetric" or "definite" in each for each in self.properties[name])
+        return 1 if symmetric else -1 if "skew-symmetric" in self.properties[name] else 0
+
+    def families(self, chance: Random, *, plain: bool = False) -> dict[str, Family]:
+        kinds = ["skewed"] * 5 + ["symmetric"]
+        kind = chance.choice(["normal", "normal", "symmetric", "skewed"] if self.constrains_laws else kinds)
+
+        def family() -> Family:
+            step, tilt = (
+                fmpq(chance.choice((1, 2, 3, -1, -2))),
+                fmpq(0 if plain else chance.choice((0, 1, -2))),
+            )
+            return Family(kind, step, tilt, rests=chance.random() < 0.5)  # type: ignore[arg-type]
+
+        return {name: NORMAL if law.normal else family() for name, law in self.context.laws.items()}
+
+    def check(self, instance: Instance, changed: str | None = None) -> Truth:
+        """The truth of the hypotheses, or of those that mention the changed name."""
+        value = instance.evaluator(self.arithmetic)
+        touched = (each for each, names in self.names.items() if changed is None or changed in names)
+        return every(satisfied(value, each) for each in touched)
+
+    def build(
+        self, chance: Random, sizes: dict[str, int], families: dict[str, Family], recipe: Recipe
+    ) -> Instance | None:
+        values: dict[str, Matrix] = {}
+        # Values are only ever added, and nothing is evaluated before its names have theirs.
+        instance = Instance(self.depends, sizes, values, families)
+        known = Evaluator(instance, self.arithmetic)
+        order = self._order(chance, known, recipe)
+        due: dict[str | None, list[t.Relation]] = {name: [] for name in (None, *order)}
+        for each, names in self.names.items():
+            due[max(names, key=order.index, default=None)].append(each)
+        worst = every(satisfied(known, each) for each in due[None])
+        for name in order:
+            if worst < Truth.CLOSE or (found := self._value(chance, known, name, due[name], recipe)) is None:
+                return None
+            values[name], worst = found[0], min(worst, found[1])
+        return replace(instance, certain=worst is Truth.TRUE) if worst >= Truth.CLOSE else None
+
+    def _order(self, chance: Random, known: Evaluator, recipe: Recipe) -> list[str]:
+        """Built from the end: the last name should be one that its hypotheses can be solved for."""
+        waiting, order = list(self.shared), list[str]()
+
+        def promise(name: str) -> tuple[float, ...]:
+            own = [each for each in waiting if name in self.names[each]]
+            counts = [(each, count) for each in own if (count := solving.equation_count(known, each))]
+            rows, cols = known.shape(self.symbols[name])
+            return (
+                name not in self.indices,
+                all(self.degree[name](each) < solving.CURVED for each, _ in counts),
+                rows * cols >= sum(count for _, count in counts),
+                len(self.properties[name]) * -0.4 + chance.random(),
+            )
+
+        while waiting:
+            names = [name for name in self.symbols if any(name in self.names[each] for each in waiting)]
+            order.insert(0, last := chance.choice(names) if recipe.shuffled else max(names, key=promise))
+            waiting = [each for each in waiting if last not in self.names[each]]
+        return [name for name in self.symbols if name not in order] + order
+
+    def _value(
+        self, chance: Random, known: Evaluator, name: str, due: list[t.Relation], recipe: Recipe
+    ) -> tuple[Matrix, Truth] | None:
+        def judged(candidate: Matrix) -> Truth:
+            value = known.binding({name: candidate})
+            return every(satisfied(value, each) for each in due)
+
+        solvable = name not in self.indices and any(each in self.shared for each in due)
+        for attempt in range(TRIES_PER_NAME):
+            check_time()
+            start = recipe.starts.get(name) if attempt == 0 else None
+            start = start or self._draw(chance, known, name, recipe.patterns, attempt)
+            if (truth := judged(start)) >= Truth.CLOSE:
+                return start, truth
+            if solvable:
+                with suppress(NoValue):
+                    system = solving.System(known, name, start, due, chance)
+                    moved = solving.exact_step(system, start, chance, symmetric=self.mirror(name) == 1)
+                    if moved and (truth := judged(moved)) >= Truth.CLOSE:
+                        return moved, truth
+                    if recipe.irrational and attempt == 0 and (solved := newton.solve(system, start)):
+                        if (truth := judged(solved[0])) >= Truth.CLOSE:
+                            return solved[0], Truth.TRUE if solved[1] and self._is_strict(
+                                known, name, solved[0], due
+                            ) else truth
+        return None
+
+    def _is_strict(self, known: Evaluator, name: str, ball: Matrix, due: list[t.Relation]) -> bool:
+        """An enclosure settles the equations. Whatever else is assumed must hold all over it."""
+        value = known.binding({name: ball})
+        needs = [need for each in due for need in assumed(value, each)]
+        return all(
+            need is not SAMPLED and (need.operator == "=" or truth_of(need) is Truth.TRUE) for need in needs
+        )
+
+    def _draw(
+        self, chance: Random, known: Evaluator, name: str, patterns: Sequence[draws.Pattern], attempt: int
+    ) -> Matrix:
+        symbol = self.symbols[name]
+        if isinstance(symbol, t.Index):
+            return [[fmpq(chance.randint(1, known.size(symbol.size)))]]
+        shape = known.shape(symbol)
+        tidy = all(each in draws.TIDY for each in patterns)
+        pattern = chance.choice(patterns if attempt < 3 else draws.TIDY[:4] if tidy else draws.ANY)
+        if len(patterns) > 1 and chance.random() < 0.15:
+            earlier = [a for each in known.instance.values.values() for a in (each, m.transpose(each))]
+            if alike := [a for a in earlier if (len(a), len(a[0])) == shape and m.is_exact(a)]:
+                return m.scale(chance.choice((1, 1, 1, -1, 2)), chance.choice(alike))
+        return draws.with_properties(chance, pattern, shape, self.properties[name])
+
+    def turned(self, chance: Random, instance: Instance) -> Instance | None:
+        """The instance in other bases, if it still is one. Most hypotheses do not depend on the basis."""
+        if not all(map(m.is_exact, instance.values.values())):
+            return None
+        draw = chance.choice((draws.rotation, draws.rotation, draws.shear))
+        bases = {ONE: m.identity(1)}
+        values = dict(instance.values)
+        for name, symbol in self.symbols.items():
+            for size in symbol.shape:
+                if size not in bases:
+                    bases[size] = draw(chance, size.value(instance.sizes))
+            values[name] = m.product(
+                bases[symbol.shape.rows], values[name], m.inverse(bases[symbol.shape.cols])
+            )
+        moved = replace(instance, values=values)
+        return moved if self.check(moved) is Truth.TRUE else None

@@ -1,0 +1,91 @@
+"""Derivatives by dual numbers, and limits by series or by a very near point."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from derivations.syntax import tree as t
+from numeric import duals, scalars, series
+from numeric import matrices as m
+from numeric.arithmetic import Floating
+from numeric.matrices import Matrix
+from numeric.outcomes import Nonexistent, Truth, Undefined, Unsure
+from numeric.scalars import Scalar
+
+if TYPE_CHECKING:
+    from numeric.evaluator import Evaluator
+
+SERIES_LENGTHS = (2, 4, 8, 14)
+# Floats approach a limit to within one part in this many of their digits. The rest absorb cancellation.
+DIGITS_PER_APPROACH = 6
+
+
+def derivative(value: Evaluator, expr: t.Derivative) -> Matrix:
+    point, level = value(expr.variable), value.level
+    count = len(point) * len(point[0])
+    moving = duals.varying(point, level, value.one)
+    if expr.kind == "hess":
+        moving = duals.varying(moving, level + 1, value.one)
+    results = m.entries(value.binding({expr.variable.name: moving})(expr.operand))
+    if expr.kind == "hess":
+        results = duals.split(results[0], level + 1, count)[1]
+    rows = [duals.split(result, level, count)[1] for result in results]
+    return m.reshaped(rows[0], len(point[0])) if expr.kind == "grad" else rows
+
+
+def limit(value: Evaluator, expr: t.Limit) -> Matrix:
+    target = None if expr.target is None else value.scalar(expr.target)
+    sides = [1]
+    if target is not None:
+        place = scalars.sign(target) if expr.sign in ("positive", "nonnegative") else 1
+        if place < 0:
+            raise Undefined("a limit's target is outside its variable's sign")
+        sides += [-1] * place
+    found, missing = [], None
+    for side in sides:
+        try:
+            found += _from_side(value, expr, target, side)
+        except Nonexistent as failure:
+            missing = failure  # the other side may still be undefined
+    if missing:
+        raise missing
+    gap = m.subtract(found[0], found[-1])
+    if isinstance(value.arithmetic, Floating):
+        # Adding the gap makes any disagreement show in the residual.
+        return m.add(found[0], gap)
+    truth = m.is_zero(gap) if len(found) > 1 else Truth.TRUE
+    if truth is Truth.FALSE:
+        raise Nonexistent("the limit does not exist: its two sides differ")
+    if truth is Truth.UNSURE:
+        raise Unsure("the two sides of a limit may differ")
+    return found[0] if truth is Truth.TRUE else m.add(found[0], gap)
+
+
+def _from_side(value: Evaluator, expr: t.Limit, target: Scalar | None, side: int) -> list[Matrix]:
+    [name] = value.depends(expr.variable)
+
+    def body(step: Scalar) -> Matrix:
+        point = scalars.reciprocal(step) if target is None else target + step * side
+        return value.binding({name: [[point]]})(expr.body)
+
+    if isinstance(value.arithmetic, Floating):
+        far = 10 ** (value.arithmetic.digits // DIGITS_PER_APPROACH)
+        # A size is tried even and odd, or `(-1)^n` would seem to settle.
+        points = [far, far + 1] if isinstance(expr.variable, t.Dimension) else [far]
+        return [body(value.arithmetic.number(fmpq(1, point))) for point in points]
+    for length in SERIES_LENGTHS:
+        try:
+            return [_constant_terms(body(series.small(value.level, length)), value.level)]
+        except Unsure:
+            if length == SERIES_LENGTHS[-1]:
+                raise
+    raise AssertionError
+
+
+def _constant_terms(near: Matrix, level: int) -> Matrix:
+    result = m.mapped(lambda x: series.limit(x, level), near)
+    if any(isinstance(x, duals.Dual) for x in m.entries(result)):
+        raise Unsure("the derivative of a limit need not be the limit of the derivative")
+    return result

@@ -1,0 +1,62 @@
+"""Distributions with a given mean and variance.
+
+`random` means any of them, so most instances use a skewed one whose entries are uncorrelated but
+dependent. It has few outcomes, so its moments are exact sums.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from random import Random
+from typing import Literal
+
+from flint import arb, fmpq
+
+from numeric import matrices as m
+from numeric.definite import squares
+from numeric.matrices import Matrix
+from numeric.scalars import HALF, ONE, ZERO, Scalar, reciprocal, total
+
+
+@dataclass(frozen=True)
+class Family:
+    """Each outcome leaves the mean along just one of the directions that make up the variance."""
+
+    kind: Literal["normal", "skewed", "symmetric"]
+    step: fmpq = ONE  # sets how far the outcomes lie from the mean
+    tilt: fmpq = ZERO  # turns the directions
+    rests: bool = False  # whether the mean is itself an outcome of a skewed distribution
+
+    def outcomes(self, mean: Matrix, variance: Matrix) -> list[tuple[Scalar, Matrix]]:
+        """Each chance and value, for a family that is not normal."""
+        directions = squares(variance, self.tilt)
+        if not directions:
+            return [(ONE, mean)]
+        found = []
+        share = fmpq(1, len(directions) + self.rests)
+        # Its square is at least the sum of the variances, so the symmetric chances add up to at most 1.
+        reach = (total(size for size, _ in directions) + 1) * HALF * abs(self.step)
+        for size, vector in directions:
+            if self.kind == "symmetric":
+                chance = size * reciprocal(reach * reach) * HALF
+                moves = [(chance, reach), (chance, -reach)]
+            else:
+                back = size * (1 / (share * self.step))
+                chance = back * reciprocal(back + self.step) * share
+                moves = [(chance, self.step), (share - chance, -back)]
+            found += [(chance, m.add(mean, m.scale(move, m.column(vector)))) for chance, move in moves]
+        if self.kind == "symmetric":
+            rest = 1 - total(chance for chance, _ in found)
+            return found if rest == 0 else [*found, (rest, mean)]
+        return [*found, (share, mean)] if self.rests else found
+
+    def draw(self, chance: Random, mean: Matrix, variance: Matrix) -> Matrix:
+        if self.kind != "normal":
+            outcomes = self.outcomes(mean, variance)
+            return chance.choices([a for _, a in outcomes], [float(arb(p)) for p, _ in outcomes])[0]
+        for size, vector in squares(variance):
+            mean = m.add(mean, m.scale(arb(size).sqrt() * arb(chance.gauss()), m.column(vector)))
+        return mean
+
+
+NORMAL = Family("normal")

@@ -1,0 +1,171 @@
+"""Screen, confirm or search a goal on instances, and shrink what refutes it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from math import ceil, log2
+
+from flint import ctx
+
+from derivations.syntax.claims import Context, Goal
+from numeric.arithmetic import Certified
+from numeric.coincidences import coincidences
+from numeric.evaluator import Instance
+from numeric.findings import Counterexample, Finding
+from numeric.judging import Judge
+from numeric.outcomes import OutOfTime, TooLarge, Truth, until
+from numeric.sampling import Sampler
+from numeric.showing import counterexample
+from numeric.shrinking import Shrinker
+
+SCREENED, CONFIRMED, SEARCHED = 2, 5, 160  # instances
+MOST_ATTEMPTS = 400
+ATTEMPTS_PER_COINCIDENCE = 24
+SEARCH_WORK = 1_000_000
+MOST_DOUBTS = 12  # instances that exact arithmetic leaves open, before we give up on finding others
+MOST_CONTEXTS = 16
+LARGE_ENOUGH = 3
+
+
+@dataclass
+class Tally:
+    """What the instances so far have shown of one goal."""
+
+    judge: Judge
+    digits: int
+    held: list[Instance] = field(default_factory=list)
+    residuals: list[Decimal] = field(default_factory=list)
+    doubts: list[tuple[Instance | None, str]] = field(default_factory=list)
+    suspicion: str = ""
+    failure: Finding | None = None
+    work: int = 0
+    exact: bool = True
+
+    def examine(self, instance: Instance | TooLarge, *, measuring: bool) -> None:
+        if isinstance(instance, TooLarge):
+            self.doubts.append((None, str(instance)))
+            return
+        self.work += self.judge.work(instance)
+        truth, reason, _ = self.judge.judge(instance)
+        if truth is Truth.FALSE and instance.certain:
+            found = counterexample(self.judge, instance)
+            self.failure = Finding("fails", reason, len(self.held) + 1, None, "exact arithmetic", found)
+        elif truth is Truth.FALSE:
+            self.suspicion = "it fails at values that could not be certified to meet the assumptions"
+        elif truth is not None:
+            unsure = truth is Truth.UNSURE
+            wanted = unsure or (measuring and self.judge.has_residual)
+            residual = self.judge.measure(instance, self.digits) if wanted else None
+            self.work += self.judge.work(instance) * 10 * unsure
+            if unsure and residual is None:
+                self.doubts.append((instance, reason))
+            else:
+                self.held.append(instance)
+                self.exact &= truth is Truth.TRUE
+                self.residuals += [residual] if residual is not None and self.judge.has_residual else []
+
+    def run(self, instances: Iterable[Instance | TooLarge], wanted: int, *, measuring: bool = False) -> None:
+        for instance in instances:
+            self.examine(instance, measuring=measuring)
+            spent = self.work > SEARCH_WORK and len(self.held) >= min(wanted, 4 * CONFIRMED)
+            if self.failure or spent or len(self.held) >= wanted:
+                return
+            if len(self.doubts) >= MOST_DOUBTS + len(self.held):
+                return
+
+    def finding(self) -> Finding:
+        if self.failure:
+            return self.failure
+        if self.suspicion or (self.doubts and not self.held):
+            return Finding("unknown", self.suspicion or self.doubts[0][1], len(self.held))
+        if not self.held:
+            return Finding(
+                "no instance", "no values were found that satisfy the assumptions and define the claim"
+            )
+        method = "mpmath" if self.residuals else "exact arithmetic" if self.exact else "certified balls"
+        return Finding("holds", "", len(self.held), max(self.residuals, default=None), method)
+
+
+class Examiner:
+    """A result depends on the goal and these settings alone, not on what was examined before.
+
+    A `deadline` is a value of `time.monotonic()`, or None for no limit.
+    """
+
+    def __init__(self, digits: int = 50, seed: int = 0, sizes: Mapping[str, int] | None = None) -> None:
+        self.digits, self.seed, self.sizes = digits, seed, dict(sizes or {})
+        self.arithmetic = Certified(ceil(2 * digits * log2(10)) + 300)
+        self._samplers: dict[Context, Sampler] = {}
+
+    def sampler(self, context: Context) -> Sampler:
+        found = self._samplers.pop(context, None) or Sampler(context, self.arithmetic, self.seed, self.sizes)
+        self._samplers[context] = found
+        if len(self._samplers) > MOST_CONTEXTS:
+            del self._samplers[next(iter(self._samplers))]
+        return found
+
+    def screen(self, goal: Goal, deadline: float | None = None) -> Finding:
+        """Two generic instances, in exact arithmetic. Most false goals fail here."""
+        return self._guarded(goal, deadline, lambda tally: tally.run(self._instances(goal), SCREENED))
+
+    def confirm(self, goal: Goal, deadline: float | None = None) -> Finding:
+        """Five instances of several sizes, edges among them, in exact arithmetic and in mpmath."""
+        return self._guarded(
+            goal, deadline, lambda tally: tally.run(self._instances(goal), CONFIRMED, measuring=True)
+        )
+
+    def search(self, goal: Goal, deadline: float | None = None) -> Finding:
+        """The wide search for a counterexample, for a goal that has no proof."""
+
+        def widely(tally: Tally) -> None:
+            tally.run(self._instances(goal), SEARCHED)
+            tally.suspicion = tally.suspicion or _blind_spot(tally)
+            for coincidence in coincidences(goal):
+                if tally.failure:
+                    return
+                extra = Tally(tally.judge, self.digits)
+                sampler = Sampler(goal.context.assuming(coincidence), self.arithmetic, self.seed, self.sizes)
+                extra.run(sampler.instances(ATTEMPTS_PER_COINCIDENCE), 2 * CONFIRMED)
+                tally.failure = extra.failure
+                tally.held += extra.held if tally.held else []
+
+        return self._guarded(goal, deadline, widely)
+
+    def shrink(self, goal: Goal, found: Counterexample, deadline: float | None = None) -> Counterexample:
+        """A counterexample at least as simple. If time runs out, it is the simplest so far."""
+        with ctx.workprec(self.arithmetic.bits), suppress(RecursionError):
+            judge, sampler = Judge(goal, self.arithmetic), self.sampler(goal.context)
+            with until(deadline):
+                best = Shrinker(
+                    judge, sampler, replace(found.instance, depends=sampler.builder.depends)
+                ).run()
+            return counterexample(judge, best)
+        return found
+
+    def _instances(self, goal: Goal) -> Iterator[Instance | TooLarge]:
+        return self.sampler(goal.context).instances(MOST_ATTEMPTS)
+
+    def _guarded(self, goal: Goal, deadline: float | None, action: Callable[[Tally], None]) -> Finding:
+        try:
+            with until(deadline), ctx.workprec(self.arithmetic.bits):
+                tally = Tally(Judge(goal, self.arithmetic), self.digits)
+                action(tally)
+                return tally.finding()
+        except OutOfTime:
+            return Finding("unknown", "the time limit ran out")
+        except RecursionError:
+            return Finding("unknown", "the expression nests too deeply to evaluate")
+
+
+def _blind_spot(tally: Tally) -> str:
+    """Why the instances that held say too little: all the larger ones, or most of any size, were left open."""
+    if len(tally.doubts) > len(tally.held):
+        return tally.doubts[0][1]
+    for instance, reason in tally.doubts:
+        for name, size in instance.sizes.items() if instance else ():
+            if all(each.sizes[name] < min(size, LARGE_ENOUGH) for each in tally.held):
+                return f"with {name} = {size}, {reason}"
+    return ""

@@ -1,0 +1,295 @@
+"""Linear algebra on lists of rows, for scalars of any kind. Exact matrices go through FLINT.
+
+No matrix is changed once made. A pivot that may be zero is never used, and never taken for zero.
+
+>>> inverse([[fmpq(2), ONE], [ZERO, ONE]])
+[[1/2, -1/2], [0, 1]]
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import chain
+from math import prod
+from operator import add as _add
+from operator import mul, sub
+from typing import Any
+
+from flint import arb, arb_mat, fmpq, fmpq_mat
+
+from numeric.outcomes import TooLarge, Truth, Undefined, Unsure, certainly, check_time, every
+from numeric.scalars import (
+    LARGEST_EXPONENT_BITS,
+    ONE,
+    ZERO,
+    Extension,
+    Scalar,
+    bounded,
+    is_float,
+    reciprocal,
+    total,
+    vanishes,
+    weight,
+)
+
+Matrix = list[list[Scalar]]
+
+MOST_ENTRIES = 250_000
+# One call into FLINT cannot be interrupted. This bounds its multiplications times their length in words.
+MOST_WORK = 200_000_000
+
+
+def check_size(rows: int, cols: int) -> None:
+    if rows * cols > MOST_ENTRIES:
+        raise TooLarge(f"a {rows} x {cols} matrix is too large to evaluate")
+
+
+def filled(rows: int, cols: int, value: Scalar = ZERO) -> Matrix:
+    return [[value] * cols for _ in range(rows)]
+
+
+def diagonal(values: list[Scalar], zero: Scalar = ZERO) -> Matrix:
+    return [[zero] * at + [value] + [zero] * (len(values) - at - 1) for at, value in enumerate(values)]
+
+
+def identity(size: int) -> Matrix:
+    return diagonal([ONE] * size)
+
+
+def column(values: Iterable[Scalar]) -> Matrix:
+    return [[value] for value in values]
+
+
+def entries(a: Matrix) -> list[Scalar]:
+    return list(chain.from_iterable(a))
+
+
+def reshaped(values: list[Scalar], cols: int) -> Matrix:
+    return [values[start : start + cols] for start in range(0, len(values), cols)]
+
+
+def mapped(change: Callable[[Scalar], Scalar], *matrices: Matrix) -> Matrix:
+    return [list(map(change, *rows)) for rows in zip(*matrices, strict=True)]
+
+
+def entrywise(change: Callable[[Scalar, Scalar], Scalar], a: Matrix, b: Matrix) -> Matrix:
+    return [list(map(change, x, y)) for x, y in zip(a, b, strict=True)]
+
+
+def add(a: Matrix, b: Matrix) -> Matrix:
+    return entrywise(_add, a, b)
+
+
+def subtract(a: Matrix, b: Matrix) -> Matrix:
+    return entrywise(sub, a, b)
+
+
+def scale(factor: Scalar, a: Matrix) -> Matrix:
+    return [[factor * x for x in row] for row in a]
+
+
+def transpose(a: Matrix) -> Matrix:
+    return list(map(list, zip(*a, strict=True)))
+
+
+def beside(*blocks: Matrix) -> Matrix:
+    return [list(chain.from_iterable(rows)) for rows in zip(*blocks, strict=True)]
+
+
+def kron(a: Matrix, b: Matrix) -> Matrix:
+    return [[x * y for x in top for y in bottom] for top in a for bottom in b]
+
+
+def trace(a: Matrix) -> Scalar:
+    return total(row[at] for at, row in enumerate(a))
+
+
+def is_zero(a: Matrix) -> Truth:
+    return every(map(vanishes, chain.from_iterable(a)))
+
+
+def kinds(*matrices: Matrix) -> set[type]:
+    return {type(x) for a in matrices for row in a for x in row}
+
+
+def is_exact(a: Matrix) -> bool:
+    return kinds(a) == {fmpq}
+
+
+def to_flint(a: Matrix, multiplications: int) -> Any:
+    if multiplications > 1000:
+        words = 1 + max(x.height_bits() for row in a for x in row) // 64
+        if multiplications * words > MOST_WORK:
+            raise TooLarge("a matrix is too large to evaluate")
+    return fmpq_mat(a)
+
+
+def _for_elimination(a: Matrix) -> Any:
+    """Minors are about as many times longer than the entries as there are pivots."""
+    return to_flint(a, len(a) * len(a[0]) * min(len(a), len(a[0])) ** 2 // 4)
+
+
+def dot(a: Iterable[Scalar], b: Iterable[Scalar]) -> Scalar:
+    return total(map(mul, a, b))
+
+
+def multiply(a: Matrix, b: Matrix) -> Matrix:
+    """Where either side is 1 x 1 it scales the other."""
+    if len(a) == 1 == len(a[0]):
+        return scale(a[0][0], b)
+    if len(b) == 1 == len(b[0]):
+        return scale(b[0][0], a)
+    check_size(len(a), len(b[0]))
+    found, work = kinds(a, b), len(a) * len(b) * len(b[0])
+    if found == {fmpq} and work > 12:
+        return (to_flint(a, work) * to_flint(b, work)).tolist()  # type: ignore[no-any-return]
+    if work * 20 > MOST_WORK:
+        raise TooLarge("a product is too large to evaluate")
+    if work > 1000 and found <= {fmpq, arb}:
+        return (arb_mat(a) * arb_mat(b)).tolist()
+    if len(found) == 1 and is_float(a[0][0]):
+        return _multiply_floats(a, b)
+    columns = transpose(b)
+    product = []
+    for row in a:
+        check_time()
+        product.append([dot(row, col) for col in columns])
+    return product
+
+
+def _multiply_floats(a: Matrix, b: Matrix) -> Matrix:
+    """What mpmath's `fdot` does, without its checks of types: exact products, and one rounding."""
+    from mpmath.libmp import mpf_mul, mpf_sum
+
+    context = a[0][0].context
+    make, bits = context.make_mpf, context.prec
+    columns = [[x._mpf_ for x in col] for col in zip(*b, strict=True)]
+    product = []
+    for row in a:
+        check_time()
+        raw = [x._mpf_ for x in row]
+        product.append([make(mpf_sum(map(mpf_mul, raw, col), bits, "n")) for col in columns])
+    return product
+
+
+def product(first: Matrix, *rest: Matrix) -> Matrix:
+    for factor in rest:
+        first = multiply(first, factor)
+    return first
+
+
+def whole_power(a: Matrix, exponent: int) -> Matrix:
+    if exponent < 0:
+        a, exponent = inverse(a), -exponent
+    if exponent.bit_length() > LARGEST_EXPONENT_BITS:
+        raise TooLarge("an exponent is too large")
+    result = a if exponent else identity(len(a))
+    for bit in bin(exponent)[3:]:
+        check_time()
+        result = mapped(bounded, multiply(result, result))
+        result = multiply(result, a) if bit == "1" else result
+    return result
+
+
+def _eliminate(a: Matrix, width: int) -> tuple[Matrix, list[int], list[Scalar]]:
+    """Gauss-Jordan on the first `width` columns: the rows, the pivot columns, and the signed pivots."""
+    rows, pivots, values = list(a), list[int](), []
+    for col in range(width):
+        check_time()
+        top = len(pivots)
+        truths = {at: vanishes(rows[at][col]) for at in range(top, len(rows))}
+        usable = [at for at, truth in truths.items() if truth is Truth.FALSE]
+        if not usable:
+            certainly(every(truths.values()))
+            continue
+        best = max(usable, key=lambda at: weight(rows[at][col]))
+        rows[top], rows[best] = rows[best], rows[top]
+        values.append(rows[top][col] if best == top else -rows[top][col])
+        factor = reciprocal(rows[top][col])
+        tail = [factor * x for x in rows[top][col + 1 :]]
+        for at, row in enumerate(rows):
+            if at == top:
+                rows[at] = [*row[:col], ONE, *tail]
+            elif not (lead := row[col]) == 0:  # noqa: SIM201 - a ball may be neither equal nor unequal
+                rows[at] = [*row[:col], ZERO, *map(sub, row[col + 1 :], [lead * x for x in tail])]
+        pivots.append(col)
+    return rows, pivots, values
+
+
+def echelon(a: Matrix, width: int | None = None) -> tuple[Matrix, list[int]]:
+    """The reduced rows and the pivot columns. Columns from `width` on are right-hand sides."""
+    width = len(a[0]) if width is None else width
+    if not is_exact(a):
+        return _eliminate(a, width)[:2]
+    reduced, count = _for_elimination(a).rref()
+    rows = reduced.tolist()
+    pivots = [row.index(ONE) for row in rows[:count]]
+    return rows, [col for col in pivots if col < width]
+
+
+def rank(a: Matrix) -> int:
+    return _for_elimination(a).rank() if is_exact(a) else len(echelon(a)[1])  # type: ignore[no-any-return]
+
+
+def solutions(a: Matrix, b: Matrix) -> tuple[Matrix, list[list[Scalar]]] | None:
+    """One `x` with `a x = b`, and vectors that span the null space of `a`; or None if there is no `x`."""
+    width = len(a[0])
+    rows, pivots = echelon(beside(a, b), width)
+    if not certainly(is_zero([row[width:] for row in rows[len(pivots) :]])):
+        return None
+    solved = dict(zip(pivots, rows, strict=False))
+    particular = [solved[at][width:] if at in solved else [ZERO] * len(b[0]) for at in range(width)]
+    null = [
+        [-solved[at][free] if at in solved else ONE if at == free else ZERO for at in range(width)]
+        for free in range(width)
+        if free not in solved
+    ]
+    return particular, null
+
+
+def inverse(a: Matrix) -> Matrix:
+    size = len(a)
+    if size == 1:
+        return [[reciprocal(a[0][0])]]
+    if is_exact(a):
+        try:
+            return _for_elimination(a).inv().tolist()  # type: ignore[no-any-return]
+        except ZeroDivisionError:
+            raise Undefined("a matrix is singular") from None
+    rows, pivots = echelon(beside(a, identity(size)), size)
+    if len(pivots) < size:
+        raise Undefined("a matrix is singular")
+    return [row[size:] for row in rows]
+
+
+def det(a: Matrix) -> Scalar:
+    if len(a) == 1:
+        return a[0][0]
+    if is_exact(a):
+        return _for_elimination(a).det()
+    if len(a) > 3 or not any(isinstance(x, Extension) for x in entries(a)):
+        try:
+            values = _eliminate(a, len(a))[2]
+            if len(values) == len(a):
+                return prod(values)
+        except Unsure:
+            pass
+    return _det_without_pivots(a)
+
+
+def _det_without_pivots(a: Matrix) -> Scalar:
+    """Faddeev and LeVerrier's recurrence. It divides by whole numbers only, so `a` may be singular."""
+    size, current = len(a), a
+    for step in range(1, size):
+        shift = diagonal([trace(current) * fmpq(1, step)] * size)
+        current = multiply(a, subtract(current, shift))
+    return trace(current) * fmpq((-1) ** (size + 1), size)
+
+
+def pinv(a: Matrix) -> Matrix:
+    """From a rank factorisation `a = C R`: it is `R'(C' a R')^-1 C'`."""
+    rows, pivots = echelon(a)
+    if not pivots:
+        return filled(len(a[0]), len(a))
+    left, right = [[row[col] for row in a] for col in pivots], transpose(rows[: len(pivots)])
+    return product(right, inverse(product(left, a, right)), left)

@@ -1,0 +1,76 @@
+"""Irrational solutions of hypotheses, such as `x'x = 7`, as balls that are certified where possible."""
+
+from __future__ import annotations
+
+from flint import arb, arb_mat, ctx
+
+from numeric import matrices as m
+from numeric.matrices import Matrix
+from numeric.outcomes import Unsure, check_time
+from numeric.scalars import Scalar
+from numeric.solving import System
+
+MOST_UNKNOWNS = 25
+MOST_STEPS = 45
+PATIENCE = 6  # steps in a row that fail to shrink the error much
+
+
+def solve(system: System, start: Matrix) -> tuple[Matrix, bool] | None:
+    """Tiny balls around a solution, and whether they are proved to hold one."""
+    if len(start) * len(start[0]) > MOST_UNKNOWNS:
+        return None
+    point = _converged(system, [arb(x).mid() for x in m.entries(start)])
+    if point is None:
+        return None
+    radius = arb(2) ** -(ctx.prec * 3 // 4)
+    box = _enclosure(system, point, radius)
+    return m.reshaped(box or [_ball(x, radius) for x in point], len(start[0])), box is not None
+
+
+def _ball(x: arb, radius: arb) -> arb:
+    return x + arb(0, radius * (1 + abs(x)).upper())
+
+
+def _converged(system: System, point: list[arb]) -> list[arb] | None:
+    """Levenberg and Marquardt's method, which converges fast even where equations repeat each other."""
+    best, stalled = None, 0
+    for _ in range(MOST_STEPS):
+        check_time()
+        errors, jacobian = system.linearised(point)
+        if not errors or not system.is_complete:
+            return None
+        error, slopes = arb_mat(m.column(errors)).mid(), arb_mat(jacobian).mid()
+        size = (error.transpose() * error)[0, 0].mid()
+        if size < arb(2) ** -(ctx.prec * 7 // 4):
+            return point
+        stalled = 0 if best is None or size < best / 2 else stalled + 1
+        best = size if best is None else best.min(size)
+        if stalled > PATIENCE or not size.is_finite():
+            return None
+        damping = (size.min(arb(1)) / 100).max(arb(2) ** -(ctx.prec // 3)).mid()
+        normal = slopes.transpose() * slopes + arb_mat(m.diagonal([damping] * len(point)))
+        step = normal.mid().solve((slopes.transpose() * error).mid(), nonstop=True, algorithm="approx")
+        point = [(x - move).mid() for x, move in zip(point, step.entries(), strict=True)]
+    return None
+
+
+def _enclosure(system: System, point: list[arb], radius: arb) -> list[Scalar] | None:
+    """Krawczyk's test, on as many entries as there are equations. It needs them to be independent."""
+    errors, jacobian = system.linearised(point)
+    try:
+        free = m.echelon(m.mapped(lambda x: arb(x) + arb(0, radius), jacobian))[1]
+    except Unsure:
+        return None
+    if len(free) < len(errors):
+        return None
+    box = [_ball(x, radius) if at in free else x for at, x in enumerate(point)]
+    centre, wide = (
+        arb_mat([[row[at] for at in free] for row in a]) for a in (jacobian, system.linearised(box)[1])
+    )
+    inverse = centre.mid().inv(nonstop=True).mid()
+    offsets = arb_mat([[box[at] - point[at]] for at in free])
+    image = (arb_mat(m.identity(len(free))) - inverse * wide) * offsets - inverse * arb_mat(m.column(errors))
+    inside = (
+        box[at].contains_interior(point[at] + move) for at, move in zip(free, image.entries(), strict=True)
+    )
+    return box if all(inside) else None

@@ -1,0 +1,127 @@
+"""Minimisers: found exactly for a quadratic under linear constraints, and otherwise put on trial."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from random import Random
+from typing import TYPE_CHECKING
+
+from flint import fmpq
+
+from derivations.syntax import tree as t
+from numeric import matrices as m
+from numeric import polynomials, scalars
+from numeric.definite import is_positive
+from numeric.matrices import Matrix
+from numeric.outcomes import Nonexistent, Truth, Undefined, Unsure, certainly
+from numeric.requirements import Requirement, truth
+from numeric.scalars import HALF, ZERO, Scalar
+
+if TYPE_CHECKING:
+    from numeric.evaluator import Evaluator
+
+MOST_UNKNOWNS = 150
+RIVAL_STEPS = (fmpq(1, 10**12), fmpq(1, 100), fmpq(1, 2), fmpq(1), fmpq(2), fmpq(10), fmpq(10**4))
+_SIGNS: dict[t.Sign, t.Operator] = {"positive": ">", "nonnegative": ">=", "nonzero": "!="}
+
+
+def flat(value: Evaluator, variable: t.Symbol, equations: list[t.Compare]) -> tuple[Matrix, Matrix] | None:
+    """The solutions of affine equations: one, as a column, and the directions to the others, as rows."""
+    rows, cols = value.shape(variable)
+    if rows * cols > MOST_UNKNOWNS:
+        raise Unsure("a bound name has too many entries")
+    if not equations:
+        return m.filled(rows * cols, 1), m.identity(rows * cols)
+    unknowns = polynomials.variables(value.level, rows * cols, value.one)
+    inner = value.binding({variable.name: m.reshaped(unknowns, cols)})
+    gaps = [x for each in equations for x in m.entries(m.subtract(inner(each.left), inner(each.right)))]
+    constants, slopes = polynomials.affine(gaps, value.level, rows * cols)
+    return m.solutions(slopes, m.scale(-1, constants))
+
+
+def along(point: Matrix, directions: Matrix, steps: list[Scalar], cols: int) -> Matrix:
+    moves = m.multiply(m.transpose(directions), m.column(steps)) if steps else m.scale(0, point)
+    return m.reshaped(m.entries(m.add(point, moves)), cols)
+
+
+def _flat_of(value: Evaluator, expr: t.Optimum) -> tuple[Matrix, Matrix]:
+    found = flat(value, expr.variable, [each for each in expr.constraints if each.operator == "="])
+    if found is None:
+        raise Nonexistent(f"the `{expr.kind}` does not exist: nothing meets its constraints")
+    return found
+
+
+def _bounds(value: Evaluator, expr: t.Optimum, point: Matrix) -> Iterator[Requirement]:
+    """The constraints other than equations."""
+    inner = value.binding({expr.variable.name: point})
+    if expr.sign:
+        yield Requirement(point, _SIGNS[expr.sign], [[ZERO]])
+    for each in expr.constraints:
+        if each.operator != "=":
+            yield Requirement(inner(each.left), each.operator, inner(each.right))
+
+
+def _cost(value: Evaluator, expr: t.Optimum, point: Matrix) -> Scalar:
+    cost = value.binding({expr.variable.name: point}).scalar(expr.objective)
+    return cost if expr.kind == "argmin" else -cost
+
+
+def optimum(value: Evaluator, expr: t.Optimum) -> Matrix:
+    point, directions = _flat_of(value, expr)
+    level, count, cols = value.level, len(directions), value.shape(expr)[1]
+    cost = _cost(value, expr, along(point, directions, polynomials.variables(level, count, value.one), cols))
+    steps = []
+    if count:
+        _, slope, form = polynomials.parts(_without_monotone(cost, level, count), level, count)
+        if not certainly(is_positive(form, strictly=True)):
+            if expr.sign or any(each.operator != "=" for each in expr.constraints):
+                raise Unsure("an optimum may lie on the boundary of its constraints")
+            raise Nonexistent(f"the `{expr.kind}` does not exist, or is not unique")
+        steps = m.entries(m.scale(-HALF, m.multiply(m.inverse(form), m.column(slope))))
+    best = along(point, directions, steps, cols)
+    if not all(certainly(truth(each)) for each in _bounds(value, expr, best)):
+        raise Unsure("an optimum lies on the boundary of its constraints")
+    return best
+
+
+def _without_monotone(cost: Scalar, level: int, count: int) -> Scalar:
+    """A norm is least where its square is, and an exponential where its exponent is."""
+    if not isinstance(cost, polynomials.Formula) or cost.level != level + 1:
+        return cost
+    varying = [term for term in cost.terms if term.base is not None]
+    if len(varying) > 1 or any(polynomials.degree(term.factor, level) for term in cost.terms):
+        raise Unsure("this objective is not quadratic")
+    [(factor, base, exponent)] = varying
+    if exponent is not None:
+        square = polynomials.homogeneous(base, level, count)
+        if exponent < 0 or not certainly(is_positive(square, strictly=False)):
+            raise Unsure("this objective is not defined everywhere")
+    return base * fmpq(scalars.sign(factor))  # type: ignore[operator]
+
+
+def trial(value: Evaluator, expr: t.Optimum, candidate: Matrix) -> Iterator[Requirement]:
+    """What an optimum must meet: its constraints, and rivals near and far. Passing proves nothing."""
+    directions = _flat_of(value, expr)[1]
+    best, point, chance = _cost(value, expr, candidate), m.column(m.entries(candidate)), Random(0)
+    inner = value.binding({expr.variable.name: candidate})
+    yield from (Requirement(inner(each.left), each.operator, inner(each.right)) for each in expr.constraints)
+    yield from _bounds(value, expr, candidate)
+    headings = m.identity(len(directions))
+    if len(directions) > 1:
+        headings += [
+            [fmpq(chance.randint(1, 9) * chance.choice((1, -1)), 5) for _ in headings] for _ in "123"
+        ]
+    moves = [
+        [side * step * x for x in heading] for heading in headings for step in RIVAL_STEPS for side in (1, -1)
+    ]
+    rivals = [along(point, directions, steps, len(candidate[0])) for steps in moves]
+    if all(each.operator != "=" for each in expr.constraints) and m.is_zero(candidate) is Truth.FALSE:
+        rivals += [m.scale(factor, candidate) for factor in (-1, 0)]
+    for rival in rivals:
+        try:
+            if all(certainly(truth(each)) for each in _bounds(value, expr, rival)):
+                cost = _cost(value, expr, rival)
+                # A tie is a second optimum only if it is exact, and a flat minimum looks like one in floats.
+                yield Requirement([[cost]], ">=" if scalars.is_float(cost) else ">", [[best]])
+        except (Undefined, Unsure):
+            continue

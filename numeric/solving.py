@@ -1,0 +1,149 @@
+"""Move one name's value until it satisfies some hypotheses.
+
+One exact step of Newton's method solves what is affine in the name, or in the entries that the step
+changes. The rest is left to `numeric.newton`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import constant
+from numeric import draws, duals
+from numeric import matrices as m
+from numeric.evaluator import Evaluator
+from numeric.matrices import Matrix
+from numeric.outcomes import TooLarge, Truth
+from numeric.relations import assumed
+from numeric.requirements import Requirement, truth
+from numeric.scalars import Scalar
+
+MOST_UNKNOWNS = 4000
+CURVED = 2
+
+
+class System:
+    """Hypotheses as equations in one name. An inequality that fails at the start gets a fixed slack."""
+
+    def __init__(
+        self, known: Evaluator, name: str, start: Matrix, relations: Sequence[t.Relation], chance: Random
+    ):
+        self.known, self.name, self.cols, self.relations = known, name, len(start[0]), relations
+        self.is_complete = True  # false once an equation fails that the name has no effect on
+        self.slacks: dict[tuple[int, int], Matrix] = {}
+        if len(start) * self.cols > MOST_UNKNOWNS:
+            raise TooLarge("there are too many unknowns to solve for")
+        value = known.binding({name: start})
+        for place, relation in enumerate(relations):
+            for at, need in enumerate(assumed(value, relation) if _may_be_order(relation) else ()):
+                if need.operator[0] in "<>" and truth(need) is Truth.FALSE:
+                    self.slacks[place, at] = _slack(need, chance)
+
+    def linearised(self, point: list[Scalar]) -> tuple[list[Scalar], Matrix]:
+        """What should vanish and varies with the name, and its Jacobian."""
+        level = self.known.level
+        value = self.known.binding({self.name: duals.varying(m.reshaped(point, self.cols), level)})
+        errors: list[Scalar] = []
+        for place, relation in enumerate(self.relations):
+            if _may_be_order(relation) or not _is_open(relation):
+                for at, need in enumerate(assumed(value, relation)):
+                    if (place, at) in self.slacks:
+                        errors += m.entries(m.subtract(need.gap, self.slacks[place, at]))
+                    elif need.operator == "=":
+                        errors += m.entries(need.gap)
+        rows = [duals.split(x, level, len(point)) for x in errors if isinstance(x, duals.Dual)]
+        self.is_complete = all(isinstance(x, duals.Dual) or x == 0 for x in errors)
+        return [error for error, _ in rows], [slopes for _, slopes in rows]
+
+
+def _slack(need: Requirement, chance: Random) -> Matrix:
+    """Often a small share of the smaller side, since a bound such as `A < I / 10^70` leaves little room."""
+    wanted = "positive definite" if len(need.operator) == 1 else "positive semidefinite"
+    pattern = chance.choice((draws.generic, draws.small, draws.small, draws.fractional, draws.zero))
+    slack = draws.with_properties(chance, pattern, (len(need.left), len(need.left)), [wanted])
+    sides = [max(map(abs, m.entries(side))) for side in (need.left, need.right) if m.is_exact(side)]
+    if any(sides) and m.trace(slack) and chance.random() < 0.5:
+        return m.scale(min(filter(None, sides)) / m.trace(slack) / chance.choice((2, 100)), slack)
+    return slack
+
+
+def _may_be_order(relation: t.Relation) -> bool:
+    """A name's own sign or definiteness is better met by drawing it than by solving for it."""
+    if isinstance(relation, t.Has):
+        signed = relation.property.startswith(("positive", "nonneg"))
+        return signed and not isinstance(relation.operand, t.Symbol)
+    return isinstance(relation, t.ForAll) or (
+        isinstance(relation, t.Compare) and relation.operator[0] in "<>"
+    )
+
+
+def _is_open(relation: t.Relation) -> bool:
+    """Whether it holds of almost all values, or at least of a good share, so that it gives no equation."""
+    if isinstance(relation, t.Has):
+        return relation.property.startswith(("full", "invertible", "non", "positive"))
+    return isinstance(relation, t.Compare) and relation.operator != "="
+
+
+def exact_step(system: System, start: Matrix, chance: Random, *, symmetric: bool) -> Matrix | None:
+    """Changes as few entries as there are equations, chosen at random, or first rescales the whole."""
+    point, cols = m.entries(start), len(start[0])
+    errors, jacobian = system.linearised(point)
+    if not errors or not system.is_complete or not m.is_exact([errors, *jacobian]):
+        return None
+    moves: list[dict[int, Scalar]] = [
+        {at: 1, at % cols * cols + at // cols: 1} if symmetric else {at: 1}
+        for at in chance.sample(range(len(point)), len(point))
+    ]
+    if any(errors) and chance.random() < 0.3 and len(errors) == 1:
+        moves.insert(0, dict(enumerate(point)))
+    slopes = [[m.dot((row[at] for at in move), move.values()) for move in moves] for row in jacobian]
+    rows, pivots = m.echelon(m.beside(slopes, m.column(errors)))
+    if len(moves) in pivots:
+        return None
+    for row, pivot in zip(rows, pivots, strict=False):
+        for at, share in moves[pivot].items():
+            point[at] -= row[-1] * share
+    return m.reshaped(point, cols)
+
+
+def degrees(depends: Callable[[t.Node], frozenset[str]], name: str) -> Callable[[t.Node], int]:
+    """A function that gives a tree's degree in the name, up to `CURVED`. It only guides the search."""
+    known: dict[t.Node, int] = {}
+
+    def degree(node: t.Node) -> int:
+        if node not in known:
+            known[node] = min(find(node), CURVED) if name in depends(node) else 0
+        return known[node]
+
+    def find(node: t.Node) -> int:
+        match node:
+            case t.Symbol():
+                return 1
+            case t.Product(parts) | t.Call("kron" | "hadamard", parts):
+                return sum(map(degree, parts))
+            case t.Quotient(top, bottom):
+                return degree(top) + CURVED * degree(bottom)
+            case t.Power(base, exponent):
+                return degree(base) if constant(exponent) == 1 else CURVED
+            case t.Derivative(_, operand, variable) if variable.name == name:
+                return 1 if degree(operand) else 0
+            case t.Call(function) if function not in ("tr", "vec", "diag"):
+                return CURVED
+            case t.Has(_, "idempotent" | "orthogonal") | t.Optimum() | t.Limit() | t.Independent():
+                return CURVED
+            case t.ForAll(_, premises) if any(map(degree, premises)):
+                return CURVED
+        return max((1, *map(degree, node.children)))
+
+    return degree
+
+
+def equation_count(value: Evaluator, relation: t.Relation) -> int:
+    if _is_open(relation) and not _may_be_order(relation):
+        return 0
+    if isinstance(relation, t.ForAll):
+        return sum(equation_count(value, each) for each in relation.conclusions)
+    rows, cols = map(value.size, relation.children[0].shape)
+    return rows * cols
