@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.syntax.sizes import Size
 from derivations.syntax.source import InputError, Span
@@ -85,13 +86,27 @@ class Argument:
     arrows: tuple[str, ...] = ()  # `=>` or `<=>`
 
 
+class Alternative(NamedTuple):
+    """Another goal that a document's step may mean. If it holds, the step is no error."""
+
+    goal: Goal
+    excuse: InputError | None = None  # why the step is then skipped; with none it passes
+    given: tuple[Relation, ...] = ()  # what the goal assumes beyond the step's own context
+
+
 @dataclass(frozen=True)
 class Step:
-    """One relation to check. It has a goal, or else the reason why it has none."""
+    """One relation to check. It has a goal, or else the reason why it has none.
+
+    Only in a document may a step that fails have been misread. It is then skipped for its `doubt`, if it
+    has one and none of its `alternatives` holds.
+    """
 
     written: Relation
     goal: Goal | InputError
     reason: str = ""  # the author's trailing comment
+    doubt: InputError | None = None
+    alternatives: Callable[[], Iterable[Alternative]] = field(default=tuple, repr=False, compare=False)
 
     @property
     def span(self) -> Span:
@@ -131,3 +146,4 @@ class Script:
     claims: tuple[Claim, ...]
     errors: tuple[InputError, ...]
     scope: Scope = field(repr=False, compare=False)  # as it stands at the end, for `--given`
+    notes: tuple[str, ...] = ()  # what the reader of a document's report must know, such as a guess

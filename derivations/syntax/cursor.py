@@ -55,14 +55,24 @@ class Cursor:
         word = self.next
         if length >= len(word.text):
             return
-        first = rest = word.span
-        # A word that was respelt, from LaTeX say, has no place of its own for each letter.
-        if word.span.end - word.span.start == len(word.text):
-            first, rest = first._replace(end=first.start + length), rest._replace(start=rest.start + length)
+        first, rest = word.span.cut(word.text, length)
         self._ahead[-1:] = (
-            Token("word", word.text[length:], rest),
-            word._replace(text=word.text[:length], span=first),
+            Token("word", word.text[length:], rest, tail=word.tail),
+            word._replace(text=word.text[:length], span=first, tail=0),
         )
+
+    def push(self, *tokens: Token) -> None:
+        """Make these the next tokens."""
+        self._ahead.extend(reversed(tokens))
+
+    def bookmark(self) -> Callable[[], None]:
+        """A function that comes back to this position."""
+        ahead, last = list(self._ahead), self.last
+
+        def restore() -> None:
+            self._ahead, self.last = ahead, last
+
+        return restore
 
     def since(self, first: Token) -> Span:
         return first.span.to(self.last.span)

@@ -123,16 +123,26 @@ class Parser(Cursor):
                 factors.append(self.signed(self.factor))
             elif self.next.text == "/":
                 numerator, _ = so_far(), self.take()
-                factors = [t.Quotient(numerator, self.signed(self.factor), span=self.since(first))]
-            elif self.next.text in CLOSERS or (
-                self.next.kind in ("word", "number") and self.next.text not in KEYWORDS
-            ):
+                factors = [t.Quotient(numerator, self.divisor(), span=self.since(first))]
+            elif self.at_factor():
                 factors.append(self.factor())
             else:
                 return so_far()
 
+    def divisor(self) -> t.Expr:
+        return self.signed(self.factor)
+
+    def at_factor(self) -> bool:
+        return self.next.text in CLOSERS or (
+            self.next.kind in ("word", "number") and self.next.text not in KEYWORDS
+        )
+
     def factor(self) -> t.Expr:
-        first, operand = self.next, self.primary()
+        first = self.next
+        return self.marked(self.primary(), first)
+
+    def marked(self, operand: t.Expr, first: Token) -> t.Expr:
+        """The operand with the primes, powers and subscripts that follow it."""
         while True:
             if self.accept("'"):
                 operand = t.Transpose(operand, span=self.since(first))
@@ -233,27 +243,31 @@ class Parser(Cursor):
     def split_word(self) -> None:
         """Cut the next word after its first name, preferring the longest that lets the rest be read."""
         text = self.next.text
-        if self.scope.knows(text) or (text in APPLIED and not self.in_size):
+        if len(text) == 1 or self.scope.knows(text) or (text in APPLIED and not self.in_size):
             return
-        applied = self.peek(1).text in CLOSERS
 
-        def is_name(piece: str, last: bool) -> bool:
-            if self.in_size:
-                return isinstance(self.scope.names.get(canonical(piece)), Size)
-            if piece.startswith("I_") and not self.scope.knows(piece):
-                size = piece[2:]
-                return size.isdigit() or isinstance(self.scope.names.get(size), Size) or (last and not size)
-            built_in = canonical(piece) in ("I", "pi") or (last and applied and piece in APPLIED)
-            return built_in or self.scope.knows(piece)
+        def is_name(start: int, end: int) -> bool:
+            last = end == len(text)
+            return (last or end <= len(text) - self.next.tail) and self.is_name(text[start:end], last)
 
         # For each start from which the rest of the word can be read, where its first name ends.
         ends = {len(text): len(text)}
         for start in reversed(range(len(text))):
             reach = range(min(len(text), start + self.scope.longest_name + len("independent")), start, -1)
-            if end := next((e for e in reach if e in ends and is_name(text[start:e], e == len(text))), None):
+            if end := next((e for e in reach if e in ends and is_name(start, e)), None):
                 ends[start] = end
         first = text[: ends.get(0, len(text))]
         self.cut(2 if first.startswith("I_") and not self.scope.knows(first) else len(first))
+
+    def is_name(self, piece: str, last: bool) -> bool:
+        """Whether this piece of the next word can be read."""
+        if self.in_size:
+            return isinstance(self.scope.names.get(canonical(piece)), Size)
+        if piece.startswith("I_") and not self.scope.knows(piece):
+            size = piece[2:]
+            return size.isdigit() or isinstance(self.scope.names.get(size), Size) or (last and not size)
+        applied = last and piece in APPLIED and self.peek(1).text in CLOSERS
+        return applied or canonical(piece) in ("I", "pi") or self.scope.knows(piece)
 
     def declared(self, word: Token) -> t.Expr:
         meaning, index = self.scope.resolve(word.text)

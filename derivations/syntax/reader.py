@@ -8,23 +8,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.syntax import statements
 from derivations.syntax.claims import Claim, Script, Step
-from derivations.syntax.parser import Parser
+from derivations.syntax.notation import NotationParser
 from derivations.syntax.scope import Scope
 from derivations.syntax.source import InputError, Source, Span
 from derivations.syntax.steps import steps_and_ends
-from derivations.syntax.tokens import tokenize
+from derivations.syntax.tokens import Token, tokenize
+
+if TYPE_CHECKING:
+    from derivations.syntax.latex.macros import Macros
 
 _SCOPING = {"let": statements.let, "assume": statements.assume, "define": statements.define}
 _KEYWORDS = (*_SCOPING, "claim", "mistake", "section")
 _KEYWORD = re.compile(r"[\ufeff\s]*(\w*)")
 _LABEL = re.compile(r"\s*([\w.\-]*)\s*:")
+_LATEX = re.compile(r"^[^#\n]*(?:[\\$]|_\{|\^\{?[*'+]|\^\{(?:-T|t)\})", re.MULTILINE)
 _TOO_DEEP = "this statement nests too deeply"
 
 
@@ -112,12 +116,22 @@ def _continues(code: str) -> bool:
     return code[0] in "=<>+≤≥⇒"
 
 
-def read_statement(statement: Statement, scope: Scope) -> tuple[Scope, InputError | None]:
+def _tokens(body: Span, macros: Macros | None = None) -> Iterable[Token]:
+    if not _LATEX.search(body.text):
+        return tokenize(body)
+    from derivations.syntax.latex.translation import statement_tokens
+
+    return statement_tokens(body, macros)
+
+
+def read_statement(
+    statement: Statement, scope: Scope, macros: Macros | None = None
+) -> tuple[Scope, InputError | None]:
     tokens = []
     try:
-        for token in tokenize(statement.body):
+        for token in _tokens(statement.body, macros):
             tokens.append(token)
-        return _SCOPING[statement.keyword](Parser(tokens, statement.body, scope)), None
+        return _SCOPING[statement.keyword](NotationParser(tokens, statement.body, scope)), None
     except (InputError, RecursionError) as raised:
         error = raised if isinstance(raised, InputError) else InputError("limit", _TOO_DEEP, statement.span)
         after = statements.after_error(scope, statement.keyword, tokens[0] if tokens else None, error)
@@ -149,7 +163,7 @@ def read_claim(statement: Statement, scope: Scope) -> Claim:
             message = f"this rests on the error on line {scope.broken.span.line}: {scope.broken.message}"
             raise InputError("scope", message, statement.span)
         body = body._replace(start=head.end())
-        parser = Parser(tokenize(body), body, scope)
+        parser = NotationParser(_tokens(body), body, scope)
         argument = parser.argument()
         parser.finish()
         claim = replace(claim, argument=argument, scope=parser.scope)

@@ -125,6 +125,8 @@ class Inference:
                 shape = Shape(self.unknown(), self.unknown())
                 self.defaults += [shape, (shape.rows, ONE)]
                 return shape
+            case t.Ones():
+                return Shape(self.unknown(), ONE)
             case t.Unit(index):
                 return Shape(index.size, ONE)
             case t.Named(_, operand) | t.Negate(operand) | t.Summation(_, operand):
@@ -183,7 +185,7 @@ class Inference:
                 for operand in (variable, target or variable):
                     self.scalar(operand, "`lim`", span)
                 return body.shape
-            case t.Number() | t.Pi() | t.Symbol() | t.Index() | t.Dimension() | t.Ones() | t.Product():
+            case t.Number() | t.Pi() | t.Symbol() | t.Index() | t.Dimension() | t.Product():
                 return expr.shape
             case _:
                 assert_never(expr)
@@ -323,9 +325,10 @@ class Inference:
         if id(current) not in self.open:
             return current
         result = t.resized(current.map(self.substituted), self.solved)
-        if isinstance(result, t.Identity | t.Zero):
+        if isinstance(result, t.Identity | t.Zero | t.Ones):
             if any(map(_unknown_names, result.shape)):
-                raise UnknownSize("nothing here tells the size of this `I`: write `I_n`", result.span)
+                it = "1" if isinstance(result, t.Ones) else "I"
+                raise UnknownSize(f"nothing here tells the size of this `{it}`: write `{it}_n`", result.span)
             self.implied += result.shape
         return result
 

@@ -63,9 +63,11 @@ NOWHERE = Span(Source("", ""), 0, 0)
 # shape, meaning: it was read, and means nothing.  ambiguous: it has two meanings, so it gets no verdict.
 # scope: it rests on an earlier statement that was bad.
 # unread, unclaimed: a document's mathematics that was not understood, or not meant as a claim. It is skipped.
-Fault = Literal[
-    "syntax", "name", "unsupported", "limit", "shape", "meaning", "ambiguous", "scope", "unread", "unclaimed"
-]
+# question: it fails under declarations that were guessed. It is skipped too, and always shown.
+Fault = (
+    Literal["syntax", "name", "unsupported", "limit", "shape", "meaning", "ambiguous", "scope"]
+    | Literal["unread", "unclaimed", "question"]
+)
 
 
 class InputError(Exception):

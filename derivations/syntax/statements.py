@@ -130,7 +130,11 @@ def define(parser: Parser) -> Scope:
     parser.expect("=")
     body = parser.expression()
     parser.finish()
-    scope, inference = parser.scope, Inference()
+    return defining(parser.scope, name, parameters, body)
+
+
+def defining(scope: Scope, name: Token, parameters: tuple[t.Symbol | t.Index, ...], body: t.Expr) -> Scope:
+    inference = Inference()
     try:
         # Each use of a lone `0` takes its own shape, like each use of an `I` whose size is open.
         body = body if isinstance(body, t.Zero) else inference.settled(inference.shaped(body))

@@ -20,10 +20,11 @@ from derivations.syntax.source import InputError, Span
 
 
 class Token(NamedTuple):
-    kind: Literal["word", "number", "sign", "end"]
+    kind: Literal["word", "number", "sign", "text", "end"]  # `text` is prose inside a formula
     text: str
     span: Span
     spaced: bool = False  # only `y[1]` against `y [1]` depends on this
+    tail: int = 0  # how many of a word's last characters LaTeX has shown to be one name
 
 
 SPELLINGS = {
@@ -40,20 +41,25 @@ SPELLINGS = {
     "→": "->",
     "∼": "~",
     "∣": "|",
+    "∥": "‖",
+    "∘": "⊙",
     "==": "=",
     "**": "^",
 }
+FUNCTION_SPELLINGS = {"Tr": "tr", "trace": "tr", "Trace": "tr", "var": "Var", "cov": "Cov", "ln": "log"}
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 ACCENTS = {"\u0302": "_hat", "\u0303": "_tilde", "\u0304": "_bar", "\u0305": "_bar"}
 
 _SPELT = "".join(sign for sign in SPELLINGS if len(sign) == 1)
-_LETTER = r"[^\W\d_⁰¹²³⁴-⁹ᵀʹ¼-¾]"
+LETTER = r"[^\W\d_⁰¹²³⁴-⁹ᵀʹ¼-¾]"
+NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+RAISED = "⁻?[⁰¹²³⁴-⁹]+"
 _PATTERN = re.compile(
     rf"""(?P<space>(?:[\s\u200b\ufeff]|\#[^\r\n]*)+)
-       | (?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-       | (?P<word>{_LETTER}(?:{_LETTER}|[0-9_\u0300-\u036f])*|∞)
-       | (?P<raised>⁻?[⁰¹²³⁴-⁹]+)
-       | (?P<sign><=>|=>|->|>=|<=|!=|==|\*\*|[-+*/^'=<>~|,;:()\[\]{{}}×{_SPELT}])""",
+       | (?P<number>{NUMBER})
+       | (?P<word>{LETTER}(?:{LETTER}|[0-9_\u0300-\u036f])*|∞)
+       | (?P<raised>{RAISED})
+       | (?P<sign><=>|=>|->|>=|<=|!=|==|\*\*|[-+*/^'=<>~|,;:()\[\]{{}}×‖⊗⊙⟨⟩†{_SPELT}])""",
     re.VERBOSE,
 )
 
@@ -76,24 +82,28 @@ def tokenize(span: Span) -> Iterator[Token]:
             case "sign":
                 yield Token("sign", SPELLINGS.get(text, text), here, spaced)
             case "raised":
-                exponent = text.translate(SUPERSCRIPTS)
-                yield Token("sign", "^", here)
-                if exponent.startswith("-"):
-                    yield Token("sign", "-", here)
-                yield Token("number", exponent.lstrip("-"), here)
+                yield from raised(text, here)
         position, spaced = found.end(), found.lastgroup == "space"
+
+
+def raised(superscript: str, span: Span) -> Iterator[Token]:
+    exponent = superscript.translate(SUPERSCRIPTS)
+    yield Token("sign", "^", span)
+    if exponent.startswith("-"):
+        yield Token("sign", "-", span)
+    yield Token("number", exponent.lstrip("-"), span)
 
 
 @cache
 def canonical(name: str) -> str:
     """The one plain spelling of a name.
 
-    >>> canonical("β̂_1"), canonical("Ω"), canonical("ŷ"), canonical("λ")
-    ('beta_hat_1', 'Omega', 'y_hat', 'lambda')
+    >>> canonical("β̂_1"), canonical("Ω"), canonical("ŷ"), canonical("λ₁")
+    ('beta_hat_1', 'Omega', 'y_hat', 'lambda_1')
     """
     if name.isascii():
         return name
-    first, *rest = list(unicodedata.normalize("NFKD", name))
+    first, *rest = list(unicodedata.normalize("NFKD", re.sub("[₀-ₜᵢⱼ]+", r"_\g<0>", name)))
     words = unicodedata.name(first, "").replace("LAMDA", "LAMBDA").split()
     if words[:1] == ["GREEK"]:
         first = words[-1].capitalize() if "CAPITAL" in words else words[-1].lower()

@@ -1,0 +1,95 @@
+"""What else a step may mean. These goals are built only for a step that does not hold as it was read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from blueproof.documents.readings import Link, Reading
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import sides
+from derivations.syntax.claims import Alternative, Goal
+from derivations.syntax.scope import Meaning, Scope
+from derivations.syntax.source import InputError
+from derivations.syntax.steps import assuming, shaped
+
+_MOST_CONDITIONS = 4
+# Where the declarations are guesses, any of these may be the hypothesis that the author had in mind.
+_HYPOTHESES: tuple[tuple[t.Property, ...], ...] = (
+    ("symmetric",),
+    ("orthogonal",),
+    ("symmetric", "idempotent"),
+    ("positive definite",),
+    ("diagonal",),
+)
+
+
+class Condition(NamedTuple):
+    """A relation that the document imposed. One that `is_asserted` lets a step pass, as its condition."""
+
+    relation: t.Relation
+    is_asserted: bool
+
+
+def goal_given(reading: Reading, premises: Sequence[t.Relation], granted: Sequence[t.Expr] = ()) -> Goal:
+    """Raises where the premises cannot be assumed."""
+    relation, scope = reading.relation, reading.scope
+    if premises:
+        scope = assuming(scope, [(premise,) for premise in premises])
+        [relation], scope = shaped((reading.written,), scope)
+    if isinstance(relation, InputError):
+        raise relation
+    return Goal(scope.context, relation, tuple(dict.fromkeys((*granted, *sides(relation)))))
+
+
+@dataclass(frozen=True)
+class Alternatives:
+    link: Link
+    reading: Reading
+    premises: tuple[t.Relation, ...]
+    conditions: tuple[Condition, ...]
+    displaced: tuple[Mapping[str, Meaning], ...]  # meanings that names had before they were redefined
+    is_guessed: bool
+
+    def __call__(self) -> Iterator[Alternative]:
+        for reading, premises, note in self._candidates():
+            given = tuple(premise for premise in premises if premise not in self.premises)
+            is_question = note.startswith("is ")
+            excuse = InputError("question" if is_question else "unread", note, reading.written.span)
+            try:
+                yield Alternative(goal_given(reading, premises), excuse if note else None, given)
+            except InputError:
+                continue
+
+    def _candidates(self) -> Iterator[tuple[Reading, tuple[t.Relation, ...], str]]:
+        reading, premises, scope = self.reading, self.premises, self.reading.scope
+        if premises:
+            yield reading, (), ""
+        for question, other in self.link.others(scope, reading):
+            yield other, premises, f"it holds in one of two readings, which differ in {question}"
+        for earlier in self._earlier(scope):
+            yield earlier, premises, "it holds with an earlier definition of one of its names"
+        names = reading.written.free
+        touching = [each for each in self.conditions if each.relation.free & names or not each.relation.free]
+        recent = touching[-_MOST_CONDITIONS:]
+        for chosen in [*([each] for each in reversed(recent)), *([recent] * (len(recent) > 1))]:
+            lines = ", ".join(dict.fromkeys(str(each.relation.span.line) for each in chosen))
+            note = f"it holds only given line {lines}: if that is meant, put `proof: assume` before it"
+            is_asserted = all(each.is_asserted for each in chosen)
+            yield reading, (*premises, *(each.relation for each in chosen)), "" if is_asserted else note
+        symbols = (it for it in t.walk(reading.written) if isinstance(it, t.Symbol))
+        square = [it for it in symbols if it.shape.is_square and not it.shape.is_scalar]
+        for properties in _HYPOTHESES if self.is_guessed and square else ():
+            hypotheses = (t.Has(symbol, name, span=symbol.span) for symbol in square for name in properties)
+            question = f"is {' or '.join(f'`{it.name}`' for it in square)} {' and '.join(properties)}?"
+            yield reading, (*premises, *hypotheses), f"{question} It then holds, and otherwise it is false"
+
+    def _earlier(self, scope: Scope) -> Iterator[Reading]:
+        for meanings in filter(None, self.displaced):
+            try:
+                other = replace(self.link, parsed={}).read(replace(scope, names={**scope.names, **meanings}))
+            except InputError:
+                continue
+            if other.written != self.reading.written:
+                yield other

@@ -1,0 +1,185 @@
+"""From a document's outline to claims: one for each chain, with a step for each relation sign."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from blueproof.documents import prose, roles, steps
+from blueproof.documents.alternatives import Condition
+from blueproof.documents.layout import CHECKED, Chain
+from blueproof.documents.names import Names
+from blueproof.documents.outline import ROLES, Description, Part
+from blueproof.documents.readings import Link, links, read_side
+from blueproof.documents.scanning import Comment, Heading
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import conditions, sides
+from derivations.syntax.claims import Argument, Claim, Goal, Script, Step
+from derivations.syntax.reader import Statement, read_statement
+from derivations.syntax.scope import Scope
+from derivations.syntax.source import InputError, Span
+from derivations.syntax.steps import assuming, net
+
+# Claims of one section serve each other as lemmas, so its length bounds the work for each.
+_LONGEST_SECTION = 25
+# A condition that is not assumed outright ends with the next display, or after this many chains.
+_LONGEST_PASSAGE = 6
+_MOST_STANDING_CONDITIONS = 20
+_STATEMENT = re.compile(r"(?:^|;)[ \t]*(let|assume|define)\b", re.MULTILINE)
+
+
+def script_of(parts: Sequence[Part], scope: Scope, trusted: frozenset[str] | None = None) -> Script:
+    """`trusted` is given where the scope was guessed: see `Draft`."""
+    walk = _Walk(Names(scope, [part for part in parts if isinstance(part, Chain)]), trusted)
+    for part in parts:
+        walk.take(part)
+    return Script(tuple(walk.claims), tuple(walk.errors), walk.names.scope)
+
+
+class _Walk:
+    def __init__(self, names: Names, trusted: frozenset[str] | None) -> None:
+        self.names = names
+        self.trusted = trusted
+        self.claims: list[Claim] = []
+        self.errors: list[InputError] = []
+        self.number = -1  # of the chain that is being read
+        self.headings = 0
+        self.standing: list[tuple[Condition, int]] = []  # each with the number of its last chain
+        self.imposed: list[t.Relation] = []  # by this chain
+        self.above: list[t.Relation] = []  # by the earlier rows of its display
+        self.premises: tuple[t.Relation, ...] | None = ()  # for an arrow after the last chain
+
+    def take(self, part: Part) -> None:
+        match part:
+            case Heading():
+                self.standing, self.headings = [], self.headings + 1
+            case Comment():
+                self.declare(part)
+            case Description():
+                self.describe(part)
+            case InputError():
+                self.add(Claim(part.span, error=steps.unread(part)))
+            case Chain():
+                self.number += 1
+                try:
+                    self.read(part)
+                except RecursionError:
+                    self.add(Claim(part.span, error=InputError("unread", "it nests too deeply", part.span)))
+
+    def add(self, claim: Claim) -> None:
+        self.claims.append(replace(claim, section=f"{self.headings}.{len(self.claims) // _LONGEST_SECTION}"))
+
+    def declare(self, comment: Comment) -> None:
+        source, start, end = comment.span
+        heads = list(_STATEMENT.finditer(comment.span.text))
+        if not heads or comment.span.text[: heads[0].start()].strip():
+            alone = ", ".join(f"`{role}`" for role in ROLES)
+            message = f"after `proof:` comes a `let`, `assume` or `define` statement, or one of {alone} alone"
+            self.errors.append(InputError("syntax", message, comment.span))
+        for head, stop in zip(heads, [*(start + each.start() for each in heads[1:]), end], strict=False):
+            span = Span(source, start + head.start(1), stop)
+            statement = Statement(head[1], span, span._replace(start=start + head.end()), ())
+            self.names.scope, error = read_statement(statement, self.names.scope, comment.macros)
+            self.errors += [error] if error else []
+
+    def describe(self, description: Description) -> None:
+        with suppress(InputError, RecursionError):
+            subject = read_side(description.tokens, self.names.scope).expr
+            for name in description.properties:
+                self.impose(t.Has(subject, name, span=subject.span), description.cue)
+
+    def impose(self, relation: t.Relation, cue: prose.Cue) -> None:
+        is_lasting, chains = cue in ("assumption", "definition"), self.names.chains
+        later = chains[self.number + 1 : self.number + 1 + _LONGEST_PASSAGE]
+        reach = next((at for at, chain in enumerate(later, 1) if chain.is_display), len(later))
+        others = [each for each in self.standing if each[0] != (relation, is_lasting)]
+        last = len(chains) if is_lasting else self.number + reach
+        self.standing = [*others[-_MOST_STANDING_CONDITIONS:], (Condition(relation, is_lasting), last)]
+
+    def read(self, chain: Chain) -> None:
+        premises, self.premises = self.premises if chain.after_arrow else (), None
+        self.above, self.imposed = [*self.above, *self.imposed] if chain.starts_row else [], []
+        if broken := self.names.scope.broken:
+            message = f"it rests on the error on line {broken.span.line}"
+            return self.add(Claim(chain.span, error=InputError("unread", message, chain.span)))
+        if chain.role == "skip":
+            return self.add(
+                Claim(chain.span, error=InputError("unclaimed", "a comment skips it", chain.span))
+            )
+        self.standing = [each for each in self.standing if each[1] >= self.number]
+        defined = {max(each.at - 1, 0): each for each in self.names.define(self.number)}
+        made: list[Step] = []
+        for at, link in enumerate(links(chain)):
+            near = [*self.above, *self.imposed]
+            others = (each for each, _ in self.standing if each.relation not in near)
+            standing = (*others, *(Condition(each, is_asserted=True) for each in near))
+            place = steps.Place(
+                chain, self.number, at, self.names, () if at else premises, standing, self.trusted
+            )
+            if link.sign.text not in CHECKED:
+                made.append(steps.skipped(link, "unread", f"`{link.sign.span.text}` is no exact relation"))
+            elif at not in defined:
+                made.append(self.step(place, link, may_redefine=at == 0))
+            elif error := defined[at].error:
+                made.append(steps.unreadable(place, link, error))
+            else:
+                made.append(steps.skipped(link, "unclaimed", f"it defines `{defined[at].name}`"))
+        last = made[-1].goal
+        if len(made) == 1 and isinstance(last, Goal) and isinstance(last.relation, t.Compare):
+            self.premises = (made[0].written,)
+        elif isinstance(last, Goal) or last.fault == "unclaimed":
+            self.premises = tuple(self.imposed)
+        if any(sign.text in CHECKED for sign in chain.signs):
+            self.add(_claim(chain, made, self.names.scope))
+        return None
+
+    def step(self, place: steps.Place, link: Link, *, may_redefine: bool) -> Step:
+        scope = self.names.scope
+        is_redefined = may_redefine and self.names.redefine(place.chain)
+        try:
+            reading = link.read(scope)
+        except InputError as error:
+            return steps.unreadable(place, link, error)
+        if is_redefined:
+            link.parsed.clear()
+            if isinstance(reading.relation, InputError):
+                return steps.skipped(link, "unclaimed", "it defines the name anew")
+            return steps.checked(place, link, reading, "it defines the name anew")
+        if isinstance(reading.relation, InputError):
+            return steps.unreadable(place, link, reading.relation, reading)
+        role = place.chain.role
+        is_model = place.at == 0 and roles.is_model(reading.relation, scope.context.laws)
+        if role == "assume" or (role == "define" and place.at == 0) or (is_model and not role):
+            return self.assume(link, reading.written)
+        reason, cue = steps.why_imposed(place, reading)
+        if reason:
+            self.imposed.append(reading.written)
+            self.impose(reading.written, cue)
+        return steps.checked(place, link, reading, reason and f"it was read as a condition, since {reason}")
+
+    def assume(self, link: Link, relation: t.Relation) -> Step:
+        try:
+            self.names.scope = assuming(self.names.scope, [(relation,)])
+        except InputError as error:
+            return Step(relation, steps.unread(error))
+        link.parsed.clear()
+        return Step(relation, InputError("unclaimed", "it is assumed from here on", relation.span))
+
+
+def _claim(chain: Chain, made: list[Step], scope: Scope) -> Claim:
+    """The ends are checked against each other only where an inverse in the middle could come between them."""
+    claim = Claim(chain.span, steps=tuple(made), scope=scope)
+    goals = [step.goal for step in made if isinstance(step.goal, Goal)]
+    if len(goals) < len(made) or any(sign.text == "~" for sign in chain.signs[:-1]):
+        return claim
+    relations = tuple(step.written for step in made)
+    claim = replace(claim, argument=Argument(((relations,),)))
+    if len(made) == 1 or chain.after_arrow or any(step.doubt for step in made):
+        return claim
+    with suppress(InputError):
+        ends = net([goal.relation for goal in goals])
+        if set(conditions(*(goal.relation for goal in goals))) - set(conditions(ends)):
+            return replace(claim, ends=(Step(net(relations), Goal(goals[-1].context, ends, sides(ends))),))
+    return claim

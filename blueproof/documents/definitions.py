@@ -1,0 +1,165 @@
+"""Names that a document defines: what can stand on the left, and the scope after it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, NamedTuple, cast
+
+from blueproof.documents.layout import EQUALS, Chain
+from blueproof.documents.readings import read_side, with_shape
+from derivations.syntax import tree as t
+from derivations.syntax.notation import REACHING, phrase_key, split
+from derivations.syntax.parser import APPLIED
+from derivations.syntax.scope import Definition, Meaning, Scope
+from derivations.syntax.sizes import SCALAR, UNSHAPED, Size
+from derivations.syntax.source import InputError, Span
+from derivations.syntax.statements import defining
+from derivations.syntax.substitution import substituted, written
+from derivations.syntax.tokens import Token, canonical
+
+_RESERVED = frozenset((*APPLIED, *REACHING, "I", "pi", "oo", "min", "max", "const", "constant")) - {"E"}
+_SHORTEST_ACRONYM = 3
+
+
+class Target(NamedTuple):
+    """A side that could be given a meaning: `b`, `s^2`, `S(b)` or `log L(b)`."""
+
+    word: Token
+    form: Literal["name", "square", "call"]
+    arguments: list[Token]
+    is_log: bool = False
+
+    @property
+    def name(self) -> str:
+        return canonical(self.word.text)
+
+    @property
+    def phrase(self) -> str:
+        return self.name + {"name": "", "square": "^2", "call": f"({phrase_key(self.arguments)})"}[self.form]
+
+    def key(self, scope: Scope) -> str:
+        """The name under which it is, or would be, known."""
+        is_function = isinstance(it := scope.names.get(self.name), Definition) and it.parameters
+        return self.name if is_function and self.phrase not in scope.names else self.phrase
+
+
+def target(side: list[Token]) -> Target | None:
+    if side[1:] and side[0].text == "log":
+        inner = target(side[2:-1] if side[1].text == "(" else side[1:])
+        return inner._replace(is_log=True) if inner and inner.form != "square" else None
+    if not side or side[0].kind != "word" or side[0].text in _RESERVED or side[0].text.startswith("I_"):
+        return None
+    word, *rest = side
+    is_run = len(word.text) > (word.tail or 1)
+    if is_run and (len(word.text.partition("_")[0]) < _SHORTEST_ACRONYM or not word.text[0].isupper()):
+        return None
+    texts = [token.text for token in rest]
+    if not rest or phrase_key(rest) == "^2":
+        return Target(word, "square" if rest else "name", [])
+    if texts[0] == "(" and texts[-1] == ")" and not {"(", ")", "+", "-"} & {*texts[1:-1]}:
+        return Target(word, "call", rest[1:-1]) if word.text not in ("E", "V") else None
+    return None
+
+
+def targets(chain: Chain) -> Iterator[tuple[int, Target]]:
+    """The sides that could be defined: the first, and one that follows `≡` or `=:`."""
+    for at, side in enumerate(chain.sides):
+        sign = chain.signs[max(at - 1, 0)].text
+        if (sign in ("≡", "≕", "≔") if at else sign in EQUALS and sign != "≕") and (found := target(side)):
+            yield at, found
+
+
+def atoms(tokens: list[Token], scope: Scope) -> Iterator[str]:
+    """The names in a side. A run of letters that is no name is taken apart."""
+    for word in (token for token in tokens if token.kind == "word"):
+        cut = 0 if scope.knows(word.text) else max(0, len(word.text) - (word.tail or 1))
+        yield from (*word.text[:cut], word.text[cut:])
+
+
+def is_new(found: Target, side: list[Token], scope: Scope) -> bool:
+    """Whether the side means nothing yet, or nothing that its author could have meant."""
+    meaning = scope.names.get(found.key(scope), scope.names.get(found.name))
+    if isinstance(meaning, InputError):
+        return True
+    if meaning is None:
+        try:
+            return not read_side(side, scope)
+        except InputError:
+            return not scope.knows(found.name)
+    if found.key(scope) in scope.names:
+        return False
+    if found.form == "square":
+        return isinstance(meaning, t.Symbol) and not meaning.shape.is_square
+    return isinstance(meaning, Size) or (isinstance(meaning, Definition) and meaning.body.shape.is_scalar)
+
+
+def defined(scope: Scope, found: Target, body: t.Expr) -> Scope:
+    """Raises if the body has no shape, or not the one that its left side needs."""
+    if (found.form == "square" or found.is_log) and not with_shape(body).shape.is_scalar:
+        raise InputError("name", f"`{found.word.text}` is not declared", found.word.span)
+    body = t.Call("exp", (body,)) if found.is_log else body
+    was_function = found.key(scope) != found.phrase
+    parameters = _parameters(found, body, scope) if was_function or found.name not in scope.names else ()
+    key = found.name if parameters else found.phrase
+    scope = defining(_without(scope, key), found.word._replace(text=key), parameters, body)
+    meaning = cast(Definition, scope.names[key])
+    names = dict(scope.names)
+    if found.form == "call" and not parameters:
+        names[f"{found.name}("] = meaning
+    elif found.form == "square" and not isinstance(names.get(found.name), t.Symbol | Size):
+        square = t.Named(key, meaning.body, shape=SCALAR, span=found.word.span)
+        names[found.name] = Definition(t.Call("sqrt", (square,), shape=SCALAR, span=square.span))
+    elif found.form == "name":
+        names.pop(f"{key}^2", None)
+    return replace(scope, names=names)
+
+
+def _parameters(found: Target, body: t.Expr, scope: Scope) -> tuple[t.Symbol | t.Index, ...]:
+    """Arguments are variables if each is one name that the body uses. A defined name may be one too."""
+    used = {canonical(it.name): it for it in written(body) if isinstance(it, t.Symbol | t.Index | t.Named)}
+    names = [phrase_key(argument) for argument in split(found.arguments, ",")]
+    if found.form != "call" or not all(name in used for name in names):
+        return ()
+    return cast(tuple[t.Symbol, ...], tuple(with_shape(used[name]) for name in names))
+
+
+def _without(scope: Scope, key: str) -> Scope:
+    old = scope.names.get(key)
+    return (
+        replace(scope, names={name: it for name, it in scope.names.items() if it is not old})
+        if old
+        else scope
+    )
+
+
+def failed(scope: Scope, found: Target, error: InputError) -> Scope:
+    """What uses the name is then skipped, so that a slip is reported once."""
+    names = {**scope.names, found.phrase: error, found.name: scope.names.get(found.name, error)}
+    return replace(scope, names=names, longest_name=max(scope.longest_name, len(found.name)))
+
+
+def following(scope: Scope, key: str, old: Meaning) -> Scope:
+    """The definitions that rested on a name follow its new meaning."""
+    new = scope.names.get(key)
+    if not (isinstance(old, Definition) and isinstance(new, Definition)) or new.parameters:
+        return scope
+    if new.body.shape != old.body.shape or new.body.shape == UNSHAPED:
+        return scope
+    value = t.Named(key, new.body, shape=new.body.shape, span=new.body.span)
+    names = dict(scope.names)
+    for name, meaning in scope.names.items():
+        if isinstance(meaning, Definition) and meaning is not new and old.body.free <= meaning.body.free:
+            body = substituted(meaning.body, {value: value}, ())
+            names[name] = meaning if body == meaning.body else meaning._replace(body=body)
+    return replace(scope, names=names)
+
+
+def symbols(expr: t.Expr, scope: Scope) -> frozenset[str]:
+    """The declared names that it rests on, with those in the laws of the random ones."""
+    laws = [scope.context.laws[name] for name in expr.free if name in scope.context.laws]
+    return expr.free.union(*(law.mean.free | law.variance.free for law in laws))
+
+
+def span_of(side: list[Token]) -> Span:
+    return side[0].span.to(side[-1].span)

@@ -1,0 +1,245 @@
+r"""From a formula's rows, columns and asides to the chains of relations that it states.
+
+>>> from derivations.syntax.latex.macros import Macros
+>>> from derivations.syntax.latex.translation import formula_tokens
+>>> from derivations.syntax.source import Source, Span
+>>> text = r"a &= b \\ &\quad + c & \text{(as } b > 0) \\ &\le d, \quad e = f."
+>>> for chain in chains(formula_tokens(Span(Source("", text), 0, len(text)), Macros())):
+...     print(["".join(token.text for token in side) for side in chain.sides], repr(chain.lead))
+['a', 'b+c', 'd'] ''
+['b', '0)'] ' (as'
+['e', 'f'] ''
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from blueproof.documents.prose import OTHER_RELATION
+from derivations.syntax.cursor import CLOSERS
+from derivations.syntax.latex.commands import CONNECTIVES
+from derivations.syntax.latex.translation import COLUMN, GAP, LAYOUT, ROW, WIDE_GAP
+from derivations.syntax.notation import split
+from derivations.syntax.source import Span
+from derivations.syntax.tokens import Token
+
+EQUALS = ("=", "≡", "≔", "≕", "≟")
+CHECKED = (*EQUALS, "!=", "<", ">", "<=", ">=", "~")
+RELATIONS = frozenset((*CHECKED, "≈", "->", "∈", r"\xrightarrow", r"\perp", r"\subset", r"\subseteq"))
+_ARROWS = ("=>", "<=>")
+_OPERATORS = frozenset("+-*×/⊗⊙")
+_JOINTS = RELATIONS | _OPERATORS
+_STOPS = (",", ";", ".", ":")
+_DEPTHS = {**dict.fromkeys((*CLOSERS, "⟨"), 1), **dict.fromkeys((*CLOSERS.values(), "⟩"), -1)}
+_DIGRAPHS = {(":", "="): "≔", ("=", ":"): "≕", (r"\not", "="): "!="}
+_CUT_SHORT = "this side may go on after the gap or the words that follow it"
+
+
+@dataclass(eq=False)
+class Chain:
+    """Sides with a sign between each two. A side that is missing is empty."""
+
+    sides: list[list[Token]] = field(default_factory=lambda: [[]])
+    signs: list[Token] = field(default_factory=list)
+    lead: str = ""  # the words of its sentence that come before it
+    trail: str = ""  # and after it
+    after_arrow: bool = False
+    before_arrow: bool = False
+    doubts: dict[int, str] = field(default_factory=dict)  # by side: why it may have been misread
+    role: str = ""  # from a `proof:` comment
+    is_display: bool = False
+    starts_row: bool = False  # a later row of its display
+    qualifier: Chain | None = None  # as in "for all x != 0" after it
+    depth: int = 0
+
+    @property
+    def span(self) -> Span:
+        tokens = [*self.sides[0][:1], *self.signs, *self.sides[-1][-1:]]
+        return tokens[0].span.to(tokens[-1].span)
+
+    def extend(self, tokens: list[Token]) -> None:
+        # A row that starts with a relation ends whatever bracket was left open.
+        self.depth *= tokens[0].text not in RELATIONS
+        for token in tokens:
+            self.depth = max(0, self.depth + _DEPTHS.get(token.text, 0))
+            if self.depth or token.text not in RELATIONS:
+                self.sides[-1].append(token)
+            elif not (self.signs and not self.sides[-1] and self.signs[-1].text == token.text):
+                self.signs.append(token)
+                self.sides.append([])
+            else:
+                # The sign ends one row and starts the next.
+                self.signs[-1] = token
+
+    def is_open(self) -> bool:
+        return bool(self.depth) or not self.sides[-1] or self.sides[-1][-1].text in _OPERATORS
+
+    def doubt(self, reason: str) -> None:
+        self.doubts[len(self.signs)] = reason
+
+
+@dataclass
+class _Piece:
+    """Part of a row, with what parts it from the piece before."""
+
+    tokens: list[Token] = field(default_factory=list)
+    words: str = ""
+    marks: list[str] = field(default_factory=list)
+
+    @property
+    def has_relation(self) -> bool:
+        chain = Chain()
+        chain.extend(self.tokens)
+        return bool(chain.signs)
+
+
+def chains(tokens: list[Token], before: Chain | None = None) -> list[Chain]:
+    """`before` is the chain that a display continues if it starts with a relation sign."""
+    found: list[Chain] = []
+    main: Chain | None = None
+    words, arrow = "", False
+    for row in split(_with_digraphs(tokens), ROW):
+        last: Chain | None = None
+        pieces = list(_pieces(row, main.depth if main else 0))
+        for piece in pieces:
+            words, arrow = words + piece.words, arrow or any(mark in _ARROWS for mark in piece.marks)
+            if last and piece.words:
+                last.trail += piece.words + (
+                    f" {OTHER_RELATION}" if piece.tokens and piece.has_relation else ""
+                )
+                if not piece.marks and not _is_aside(piece.words):
+                    last.doubt(_CUT_SHORT)
+            if not piece.tokens:
+                continue
+            starts_with_sign = piece.tokens[0].text in RELATIONS
+            if last is None and main and not arrow and _continues(main, piece):
+                last = main
+            elif last and not last.signs and starts_with_sign and not piece.words:
+                pass
+            else:
+                if last and not (piece.has_relation or piece.words) and _may_be_a_factor(piece, pieces):
+                    last.doubt(_CUT_SHORT)
+                opened = Chain(lead=words, after_arrow=arrow, starts_row=last is None and bool(found))
+                if not found and before and starts_with_sign and not words:
+                    opened.sides = [before.sides[-1]]
+                if arrow and (premise := next((each for each in reversed(found) if each.signs), None)):
+                    premise.before_arrow = True
+                if last is None or arrow or not (main and main.signs):
+                    main = opened
+                found.append(last := opened)
+            last.extend(piece.tokens)
+            words, arrow = "", False
+    found = [chain for chain in found if chain.signs]
+    for chain in found:
+        chain.sides = [_tidied(chain, at) for at in range(len(chain.sides))]
+    return found
+
+
+def is_broken_between(first: list[Token], second: list[Token]) -> bool:
+    """Whether an expression runs on from one display into the next."""
+    ends = [
+        [token.text for token in tokens if token.text not in LAYOUT] or [""] for tokens in (first, second)
+    ]
+    return ends[0][-1] in _JOINTS or ends[1][0] in _OPERATORS
+
+
+def _with_digraphs(tokens: list[Token]) -> list[Token]:
+    """Signs typed as two, even with an `&` between them."""
+    joined: list[Token] = []
+    for token in tokens:
+        at = len(joined) - 1 - (len(joined) > 1 and joined[-1].text == COLUMN)
+        if joined and (sign := _DIGRAPHS.get((joined[at].text, token.text))):
+            joined[at:] = [Token("sign", sign, joined[at].span.to(token.span))]
+        else:
+            joined.append(token)
+    return joined
+
+
+def _is_aside(words: str) -> bool:
+    first = re.match(r"\s*([A-Za-z]*)", words)
+    assert first
+    return not first[1] or first[1].lower() in CONNECTIVES
+
+
+def _may_be_a_factor(piece: _Piece, row: list[_Piece]) -> bool:
+    """Not an equation's number, a remark, or what comes after a full stop."""
+    is_number = re.fullmatch(r"[(\[][\d.*]+[a-z]?[)\]]|\|.*", "".join(token.text for token in piece.tokens))
+    return not (is_number or {*piece.marks} & {*_STOPS} or any(each.words for each in row))
+
+
+def _continues(chain: Chain, piece: _Piece) -> bool:
+    first = piece.tokens[0].text
+    if piece.words and not re.match(r"\s*[(\[]|.*\n", piece.words, re.DOTALL):
+        return False
+    if first in RELATIONS or (chain.is_open() and (not chain.depth or not piece.has_relation)):
+        return True
+    if piece.has_relation and not (first in _OPERATORS and (first != "-" or COLUMN in piece.marks)):
+        return False
+    if first not in _OPERATORS:
+        chain.doubt("a row without a sign was read as part of the row above")
+    return True
+
+
+def _pieces(row: list[Token], depth: int) -> Iterator[_Piece]:
+    piece = _Piece()
+    content = [token.text for token in row if token.text not in LAYOUT] + [""]
+    depth, seen = depth * (content[0] not in RELATIONS), 0
+    for at, token in enumerate(row):
+        text, previous = token.text, piece.tokens[-1].text if piece.tokens else ""
+        seen += text not in LAYOUT
+        if token.kind == "text" or (not depth and text in (*_STOPS, *_ARROWS)):
+            parts = True
+        elif text in (COLUMN, WIDE_GAP):
+            is_second_column = text == COLUMN and [each.text for each in row[at + 1 : at + 2]] == [COLUMN]
+            joins = previous in _JOINTS or (content[seen] in _JOINTS and not is_second_column)
+            parts = not joins and (text == COLUMN or not depth)
+        else:
+            parts = False
+        if token.kind == "text" and previous in CLOSERS:
+            # The bracket of a remark, as in `(\text{by symmetry})`.
+            text, depth = piece.tokens.pop().text + text, 0
+        if parts and piece.tokens:
+            yield piece
+            piece, depth = _Piece(), 0
+        if token.kind == "text":
+            piece.words += f" {text}" + "\n" * ("intertext" in token.span.text)
+        elif parts or (text in LAYOUT and not piece.tokens):
+            piece.marks += [text] * (text != GAP)
+        elif text not in LAYOUT or (depth and text != COLUMN):
+            piece.tokens.append(token)
+            depth = max(0, depth + _DEPTHS.get(text, 0))
+    yield piece
+
+
+def _tidied(chain: Chain, at: int) -> list[Token]:
+    """Names in brackets that only space or a colon parts, or commas in round ones, become a block matrix."""
+    side, start = list(chain.sides[at]), None
+    for end, token in enumerate(side):
+        if token.text in ("(", "["):
+            is_argument = end and (side[end - 1].kind == "word" or side[end - 1].text == "}")
+            start = None if is_argument else end
+        elif token.text in (")", "]") and start is not None:
+            inside = "".join("x" if it.kind == "word" else it.text for it in side[start + 1 : end])
+            if re.search(r"[x'] +x|:" if token.text == "]" else r"[x']  +x|[:,]", inside):
+                chain.doubts[at] = "what is in these brackets was read as blocks side by side"
+                side[start : end + 1] = _as_blocks(side[start : end + 1])
+            elif (start, end, token.text) == (0, len(side) - 1, "]") and "," not in inside:
+                chain.doubts[at] = "what is in these brackets may be blocks side by side"
+            start = None
+        elif token.kind != "word" and token.text not in (GAP, WIDE_GAP, "'", ",", ":", "𝟏"):
+            start = None
+    side = [token for token in side if token.text not in LAYOUT]
+    if len(side) > 3 and re.fullmatch(r"\(\d+(\.\d+)?\)", "".join(token.text for token in side[-3:])):
+        chain.doubts[at] = "the last bracket may be the equation's number"
+    return side
+
+
+def _as_blocks(tokens: list[Token]) -> list[Token]:
+    """The same number of tokens, with one comma for each run of separators."""
+    texts = ["["]
+    for token in tokens[1:-1]:
+        is_separator = token.text in (GAP, WIDE_GAP, ",", ":")
+        texts.append(token.text if not is_separator else GAP if texts[-1] in ("[", ",", GAP) else ",")
+    return [token._replace(text=text) for token, text in zip(tokens, [*texts, "]"], strict=True)]

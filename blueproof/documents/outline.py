@@ -1,0 +1,113 @@
+"""A document as a list of chains, each with its sentence, among its comments, headings and descriptions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from blueproof.documents import prose
+from blueproof.documents.layout import RELATIONS, Chain, chains, is_broken_between
+from blueproof.documents.scanning import Comment, Formula, Heading, Item
+from derivations.syntax.latex.translation import LAYOUT, ROW
+from derivations.syntax.source import InputError
+from derivations.syntax.tokens import Token
+from derivations.syntax.tree import Property
+
+ROLES = ("assume", "define", "claim", "skip")
+
+
+class Description(NamedTuple):
+    """What the prose says of an expression: "`A` is a symmetric `n × n` matrix"."""
+
+    tokens: list[Token]
+    properties: list[Property]
+    shape: list[Token]
+    cue: prose.Cue
+
+
+# An error stands for a formula that could not be read at all.
+Part = Chain | Comment | Heading | Description | InputError
+
+
+def outline(items: Iterable[Item]) -> list[Part]:
+    found = _joined(items)
+    parts: list[Part] = []
+    sentence, role = "", ""
+    previous: Chain | None = None
+    for at, item in enumerate(found):
+        if isinstance(item, str):
+            sentence = prose.sentence_so_far(sentence, item)
+        elif isinstance(item, Comment) and item.span.text.strip() in ROLES:
+            role = item.span.text.strip()
+        elif not isinstance(item, Formula):
+            parts.append(item)
+            sentence = "" if isinstance(item, Heading) else sentence
+        elif item.error:
+            parts += [item.error] if item.is_display or "=" in item.span.text else []
+            role, previous = "", None
+        else:
+            stated = chains(item.tokens, previous if item.is_display else None) if _relates(item) else []
+            for number, chain in enumerate(stated):
+                # What introduces a display's first row need not be said of the others.
+                is_own = chain.starts_row and prose.cue(sentence) == "condition"
+                chain.lead = (
+                    sentence + " so " * is_own + f" {prose.OTHER_RELATION} " * bool(number) + chain.lead
+                )
+                chain.role, chain.is_display = role, item.is_display
+            content = [token for token in item.tokens if token.text not in LAYOUT]
+            ends_sentence = bool(content) and content[-1].text == "."
+            if stated:
+                stated[-1].trail += "" if ends_sentence else _trail(found, at)
+                role, previous = "", stated[-1] if item.is_display else previous
+            elif description := _description(content, found, at, sentence):
+                parts.append(description)
+            parts += stated
+            sentence = "" if ends_sentence else sentence + _placeholder(item)
+    for chain, following in pairwise(part for part in parts if isinstance(part, Chain)):
+        chain.qualifier = following if prose.names_a_premise(chain.trail) else None
+    return parts
+
+
+def _joined(items: Iterable[Item]) -> list[Item]:
+    """Prose in one piece, and a sum that is broken over two displays as the rows of one."""
+    joined: list[Item] = [""]
+    for item in items:
+        match [*joined[-2:], item]:
+            case [*_, str(before), str(words)]:
+                joined[-1] = before + words
+            case [Formula(first, rows, True, None), str(words), Formula(second, more, True, None)] if (
+                not words.strip() and first.source is second.source and is_broken_between(rows, more)
+            ):
+                rows.extend([Token("sign", ROW, second), *more])
+                joined.pop()
+            case _:
+                joined.append(item)
+    return joined
+
+
+def _relates(formula: Formula) -> bool:
+    return any(token.text in RELATIONS for token in formula.tokens)
+
+
+def _placeholder(formula: Formula) -> str:
+    return prose.OTHER_RELATION if _relates(formula) else prose.OTHER_FORMULA
+
+
+def _trail(items: list[Item], at: int) -> str:
+    following = (each for each in items[at + 1 : at + 4] if isinstance(each, str | Formula))
+    return prose.rest_of_sentence(
+        "".join(it if isinstance(it, str) else _placeholder(it) for it in following)
+    )
+
+
+def _description(tokens: list[Token], items: list[Item], at: int, sentence: str) -> Description | None:
+    after, following = [*items[at + 1 : at + 3], "", ""][:2]
+    if not tokens or not isinstance(after, str) or not prose.is_describing(after):
+        return None
+    shape: list[Token] = []
+    is_shape = isinstance(following, Formula) and any(token.text == "×" for token in following.tokens)
+    if isinstance(following, Formula) and is_shape and len(after.split()) < 7 and "." not in after:
+        shape = [token for token in following.tokens if token.text not in (*LAYOUT, ",", ".")]
+    properties = prose.properties(_trail(items, at) if shape else prose.rest_of_sentence(after))
+    return Description(tokens, properties, shape, prose.cue(sentence)) if properties or shape else None

@@ -1,0 +1,119 @@
+"""What the sentence around a formula says about its role. `§` stands for another formula of the sentence.
+
+>>> [cue(lead) for lead in ("Suppose that ", "Suppose that §; then ", "which vanishes for ", ", where ")]
+['assumption', '', 'condition', 'definition']
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from derivations.syntax.parser import PROPERTIES
+from derivations.syntax.tree import Property
+
+# An assumption stands until the next heading. A condition belongs to its own passage.
+Cue = Literal["assumption", "condition", "definition", ""]
+
+OTHER_FORMULA = "§"
+OTHER_RELATION = "§="
+
+# The last of these before a formula decides. Those that end in `$` count only just before it.
+_NEAR = r"(?:\W+(?:[\w-]+|§=?)){0,3}\W*$"
+_CUES: dict[str, str] = {
+    "assumption": r"suppos(?:e|ing)|assum(?:e|ed|ing)|subject to|s\.t|impos(?:e|ing)|(?<!by )assumption\W*$",
+    "condition": (
+        r"if(?! (?:we|you|one)\b)|iff|when(?:ever)?(?! (?:we|you)\b)|unless|provided|whether|such that|"
+        r"for some|exists?|satisf\w+|solv(?:es|ing)(?! for)|requir\w+|"
+        r"(?:set|sett|equat)(?:ing|e)?(?=.*(?:zero|§))|"
+        r"must|needs?|wants?|choos\w+|as long as|(?:for|at|with|case|given|consider|set|solve|take)\W*$|"
+        rf"(?:models?|conditions?|constraints?|restrictions?|hypothes[ei]s|null|test(?:ing)?|case|focs?|"
+        rf"normal equations?|system)(?={_NEAR})"
+    ),
+    "definition": r"let|define[ds]?|defining|denot\w+|where|put|(?:write|writing)\W*$",
+    "claim": (
+        r"then|hence|thus|therefore|so(?! that)|since|because|follows|recall|note|notice|show|prove|verify|"
+        r"we (?:\w+ )?(?:have|get|obtain|find|see|know)|implies|gives|yields|becomes"
+    ),
+}
+_CUE = re.compile("|".join(rf"\b(?P<{name}>{words})(?:\b|$)" for name, words in _CUES.items()), re.IGNORECASE)
+_SUPPOSING = re.compile(
+    r"\b(?:if|when|whenever|suppose|supposing|assuming|in the (?:special )?case|under the null)\b"
+    r"(?! (?:we|you|one)\b)(?![^,]*§=)",
+    re.IGNORECASE,
+)
+_DENYING = re.compile(
+    r"\b(?:not (?:true|the case|have|hold|imply|follow|mean|necessarily|always)|no longer|cannot|false|"
+    r"wrong(?:ly)?|incorrect(?:ly)?|mistake|tempting|disprove|counterexample)\b",
+    re.IGNORECASE,
+)
+_QUALIFYING = re.compile(
+    r"[\s,(]*(?:holds |is true )?(?:if|iff|when|whenever|unless|provided|only|as long as|under|"
+    r"subject to|s\.?t\b|"
+    r"such that(?! we)|otherwise|for some|for (?:all |any |every |each )?(?:non-?zero|[^=,.]{0,12}=))",
+    re.IGNORECASE,
+)
+_END_OF_SENTENCE = re.compile(
+    r"(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\bcf)(?<!\bresp)[.!?][\s*}]|\\item\b|\\(?:begin|end)\{\w+\*?\}|:::|"
+    r"\n[ \t]*(?:[-*+]|\d+[.)]) |\n\s*\n(?=\s*[^\sa-z])"
+)
+_LONGEST_SENTENCE = 400
+
+
+def sentence_so_far(before: str, prose: str) -> str:
+    return _END_OF_SENTENCE.split(before + prose)[-1][-_LONGEST_SENTENCE:]
+
+
+def rest_of_sentence(prose: str) -> str:
+    return _END_OF_SENTENCE.split(prose[:_LONGEST_SENTENCE], maxsplit=1)[0]
+
+
+def _words(prose: str) -> str:
+    return " ".join(re.sub(r"\\(?:eq)?ref\{[^}]*\}|\\[A-Za-z]+|[{}*_~]", " ", prose).split())
+
+
+def cue(lead: str) -> Cue:
+    last = [found.lastgroup for found in _CUE.finditer(_words(lead))][-1:]
+    return "" if last in ([], ["claim"]) else last[0]  # type: ignore[return-value]
+
+
+def names_a_premise(trail: str) -> bool:
+    """Whether the next formula says where this one holds."""
+    words = r"if|iff|if and only if|when|whenever|provided(?: that)?|for(?: all| any| every| each)?"
+    return bool(re.match(rf"[\s,(]*(?:{words})\s*{OTHER_RELATION}(?!\s*(?:and|or)\b)", _words(trail)))
+
+
+def reservation(lead: str, trail: str) -> str:
+    """Why the sentence may not assert its formula outright."""
+    if _QUALIFYING.match(_words(trail)):
+        return "the words after it limit where it holds"
+    if _DENYING.search(_words(lead + trail[:40])):
+        return "its sentence may deny it"
+    if _SUPPOSING.search(_words(lead)):
+        return "its sentence supposes something that was not read"
+    return ""
+
+
+_PROPERTY_WORDS: dict[str, Property] = {
+    **{name.replace("-", " "): name for name in PROPERTIES},
+    "positive semi definite": "positive semidefinite",
+    "nonnegative definite": "positive semidefinite",
+    "non negative definite": "positive semidefinite",
+    "non singular": "invertible",
+    "nonsingular": "invertible",
+    "non zero": "nonzero",
+    "orthonormal": "orthogonal",
+    "full rank": "full column rank",
+}
+_PROPERTY = re.compile(rf"\b({'|'.join(sorted(_PROPERTY_WORDS, key=len, reverse=True))})\b(?! to\b)")
+
+
+def is_describing(after: str) -> bool:
+    return bool(re.match(r"\s*(?:is|are|be|has|have|an?|denotes?)\b", after))
+
+
+def properties(after: str) -> list[Property]:
+    """What the words after a name say that it is, as in "is symmetric and idempotent"."""
+    words = _words(after).replace("-", " ")
+    clause = re.split(r"[,;:] (?:so|we|the|it)\b|\b(?:if|then|since|not|and §)", words)[0]
+    return [_PROPERTY_WORDS[found] for found in _PROPERTY.findall(clause)]

@@ -1,0 +1,79 @@
+"""The way in: from a document's text to a script, or to a draft of its declarations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from blueproof.documents.claims import script_of
+from blueproof.documents.drafting import drafted
+from blueproof.documents.outline import Part, outline
+from blueproof.documents.scanning import Comment, Scanner
+from derivations.syntax.claims import Script
+from derivations.syntax.reader import read
+from derivations.syntax.scope import Scope
+from derivations.syntax.source import InputError, Source
+
+
+@dataclass(frozen=True)
+class Document(Script):
+    inputs: frozenset[Path] = frozenset()  # the other files that it read
+
+
+def read_document(
+    text: str,
+    name: str,
+    scope: Scope | None = None,
+    *,
+    suffix: str | None = None,
+    folder: Path | None = None,
+    root: Path | None = None,
+    macros: Iterable[Source] = (),
+) -> Document:
+    """Bad input never raises. The format is that of `suffix`, or else of the name's own.
+
+    `scope` holds the declarations. With none, and none in comments, they are guessed. The files that the text
+    inputs are looked for in `folder`, and read only below `root`, which is that folder unless it is given.
+    """
+    try:
+        parts, scanner = _outline(Source(name, text), suffix, folder, root, macros)
+    except InputError as error:
+        return Document((), (error,), scope or Scope())
+    notes = [f"{error.span.source.name}:{error.span.line}: {error}" for error in scanner.unopened]
+    is_bare = scope is None and not any(isinstance(part, Comment) for part in parts)
+    draft = drafted(parts) if is_bare else None
+    if draft and draft.text:
+        scope = read(draft.text, f"declarations guessed for {name}").scope
+        advice = "`blueproof init` prints these for you to correct, and `--given` reads them"
+        notes.append(f"{name} has no declarations, so these were assumed ({advice}):\n{draft.text.rstrip()}")
+    script = script_of([*scanner.unopened, *parts], scope or Scope(), draft.trusted if draft else None)
+    return replace(Document(**vars(script)), notes=tuple(notes), inputs=frozenset(scanner.opened))
+
+
+def draft_declarations(
+    text: str,
+    name: str,
+    *,
+    suffix: str | None = None,
+    folder: Path | None = None,
+    root: Path | None = None,
+    macros: Iterable[Source] = (),
+) -> str:
+    """`.proof` statements for the names that the document uses and does not define."""
+    return drafted(_outline(Source(name, text), suffix, folder, root, macros)[0]).text
+
+
+def _outline(
+    source: Source, suffix: str | None, folder: Path | None, root: Path | None, macros: Iterable[Source]
+) -> tuple[list[Part], Scanner]:
+    scanner = Scanner(root or folder)
+    for header in macros:
+        # Only its macros are kept. It may input others, from its own folder too.
+        here = Path(header.name).parent
+        list(Scanner(root or here, scanner.macros, unopened=scanner.unopened).items(header, here))
+    itself = {(folder / Path(source.name).name).resolve()} if folder else set()
+    scanner.opened |= itself
+    parts = outline(scanner.items(source, folder or root, suffix))
+    scanner.opened -= itself
+    return parts, scanner

@@ -1,0 +1,225 @@
+"""One link of a chain as a relation with shapes, in each of the ways that its print can be read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import NamedTuple, cast
+
+from blueproof.documents.layout import EQUALS, Chain
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import random_names
+from derivations.syntax.cursor import CLOSERS
+from derivations.syntax.notation import NotationParser
+from derivations.syntax.scope import Definition, Scope
+from derivations.syntax.shapes import Inference
+from derivations.syntax.sizes import ONE, UNSHAPED, Shape, Size
+from derivations.syntax.source import InputError, Span
+from derivations.syntax.steps import shaped
+from derivations.syntax.substitution import substituted
+from derivations.syntax.tokens import Token, canonical
+
+_MOST_QUESTIONS = 3
+
+
+class DocumentParser(NotationParser):
+    """It takes the other reading of each question in `chosen`, and keeps what it was asked and doubted."""
+
+    is_printed = True
+
+    def __init__(self, tokens: list[Token], span: Span, scope: Scope, chosen: tuple[str, ...] = ()) -> None:
+        super().__init__(tokens, span, scope)
+        self.chosen = chosen
+        self.questions: list[str] = []
+        self.doubts: list[str] = []
+
+    def other_reading(self, question: str) -> bool:
+        self.questions.append(question)
+        return question in self.chosen
+
+    def doubt(self, reason: str) -> None:
+        self.doubts.append(reason)
+
+    def divisor(self) -> t.Expr:
+        first, factors = self.next, [super().divisor()]
+        while self.at_factor() and self.other_reading("how far a `/` reaches"):
+            factors.append(self.factor())
+        return factors[0] if len(factors) == 1 else t.Product(tuple(factors), span=self.since(first))
+
+    def reaches_past_bracket(self, name: str) -> bool:
+        """`E(u)(u)'` is one expectation, since it would otherwise be left with a random factor."""
+        if self.next.text != "(":
+            return False
+        depth, end = 1, 1
+        while depth and (token := self.peek(end)).kind != "end":
+            depth, end = depth + (token.text in CLOSERS) - (token.text in CLOSERS.values()), end + 1
+        following = self.peek(end)
+        if following.kind != "word" and following.text not in ("(", "^", "'"):
+            return False
+        go_back = self.bookmark()
+        try:
+            is_likely = name in ("E", "Expect", "Var") and self._is_left_random()
+        except InputError:
+            return False
+        finally:
+            go_back()
+        return is_likely != self.other_reading(f"how far `{name.replace('Expect', 'E')}(...)` reaches")
+
+    def _is_left_random(self) -> bool:
+        first = self.factor()
+        if isinstance(first, t.Power) and isinstance(first.base, t.Sum) and self.shape_of(first).is_scalar:
+            return True
+        while self.at_factor():
+            if random_names(self.factor(), self.scope.context.laws):
+                return True
+        return False
+
+    def bare_ones(self) -> t.Expr:
+        shapes = (each.symbol.shape for each in self.scope.context.declarations)
+        rows = next((shape.rows for shape in shapes if shape.rows is not ONE), None)
+        return t.Ones(shape=Shape(rows, ONE)) if rows and self.other_reading("the size of `1`") else t.Ones()
+
+    def size_named(self, word: Token) -> Size:
+        """A size that nothing declares may well be a declared one under another letter."""
+        if not word.text.isdigit() and not isinstance(self.scope.names.get(canonical(word.text)), Size):
+            raise InputError("name", f"`{word.text}` is not a declared size", word.span)
+        return super().size_named(word)
+
+    def undeclared(self, word: Token) -> t.Expr | None:
+        """`L` stands for the `L(b, s^2)` that was defined."""
+        function = self.scope.names.get(f"{word.text}(")
+        if isinstance(function, Definition) and self.peek(1).text != "(":
+            return t.Named(self.take().text, function.body)
+        return super().undeclared(word)
+
+    def application(self, word: Token) -> t.Expr:
+        return _without_log_of_exp(super().application(word))
+
+    def function(self, name: str) -> t.Expr:
+        return _without_log_of_exp(super().function(name))
+
+    def declared(self, word: Token) -> t.Expr:
+        meaning, _ = self.scope.resolve(word.text)
+        if isinstance(meaning, Definition) and meaning.parameters and self.next.text == "(":
+            return self._called(word, meaning)
+        if isinstance(meaning, Definition) and meaning.parameters:
+            return t.Named(word.text, meaning.body, span=word.span)
+        if self.next.text == "(" and self.peek(1).kind != "sign" and self.peek(2).text in (")", "_"):
+            self.doubt(f"`{word.text}(...)` was read as a product, but may be a function")
+        return super().declared(word)
+
+    def _called(self, word: Token, function: Definition) -> t.Named:
+        arguments = self.arguments(word, len(function.parameters))
+        span, inference = self.since(word), Inference()
+        values = [inference.shaped(argument) for argument in arguments]
+        for parameter, value in zip(function.parameters, values, strict=True):
+            inference.same(parameter, value, "a value must have its variable's shape", span)
+        settled = dict(zip(function.parameters, map(inference.settled, values), strict=True))
+        body = substituted(function.body, cast("dict", settled), self.scope.context.laws)  # type: ignore[type-arg]
+        return t.Named(word.text, body, arguments, span=span)
+
+
+def _without_log_of_exp(expr: t.Expr) -> t.Expr:
+    """Where a document defined `log L`, and `L` only through it."""
+    match expr:
+        case t.Call("log", (t.Named(name, t.Call("exp", (body,)) as inner, arguments),)) if (
+            not inner.span.text
+        ):
+            return t.Named(f"log {name}", body, arguments)
+    return expr
+
+
+class Side(NamedTuple):
+    expr: t.Expr
+    scope: Scope
+    questions: list[str]
+    doubts: list[str]
+
+
+class Reading(NamedTuple):
+    written: t.Relation
+    relation: t.Relation | InputError  # with its shapes
+    scope: Scope  # with the indices and sizes that it brings in
+    doubts: list[str]
+    questions: list[str]
+
+
+@dataclass
+class Link:
+    """Two sides and the sign between them. `parsed` may be shared by the links of a chain."""
+
+    left: list[Token]
+    sign: Token
+    right: list[Token]
+    parsed: dict[tuple[int, tuple[str, ...]], Side] = field(default_factory=dict, repr=False)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Link, (self.left, self.sign, self.right)
+
+    def read(self, scope: Scope) -> Reading:
+        """The likeliest reading whose shapes conform, or else the likeliest of all."""
+        first = self._reading(scope, ())
+        if not isinstance(first.relation, InputError):
+            return first
+        return next((reading for _, reading in self.others(scope, first)), first)
+
+    def others(self, scope: Scope, first: Reading) -> Iterator[tuple[str, Reading]]:
+        """The other readings that conform, each with a question on which it differs."""
+        questions = list(dict.fromkeys(first.questions))[:_MOST_QUESTIONS]
+        for count in range(1, len(questions) + 1):
+            for chosen in combinations(questions, count):
+                try:
+                    reading = self._reading(scope, chosen)
+                except InputError:
+                    continue
+                if not isinstance(reading.relation, InputError) and reading.written != first.written:
+                    yield chosen[0], reading
+
+    def _reading(self, scope: Scope, chosen: tuple[str, ...]) -> Reading:
+        written: t.Relation
+        if self.sign.text == "~":
+            parser = DocumentParser([*self.left, self.sign, *self.right], self.sign.span, scope, chosen)
+            written = parser.chain()[0]
+            parser.finish()
+            scope, doubts, questions = parser.scope, parser.doubts, parser.questions
+        else:
+            left = self.side(self.left, scope, chosen)
+            right = self.side(self.right, left.scope, chosen)
+            operator = cast(t.Operator, "=" if self.sign.text in EQUALS else self.sign.text)
+            written = t.Compare(left.expr, operator, right.expr, span=self.sign.span)
+            scope = max(left.scope, right.scope, key=lambda it: len(it.names))
+            doubts, questions = left.doubts + right.doubts, left.questions + right.questions
+        [relation], scope = shaped((written,), scope)
+        return Reading(written, relation, scope, doubts, questions)
+
+    def side(self, tokens: list[Token], scope: Scope, chosen: tuple[str, ...] = ()) -> Side:
+        if not tokens:
+            raise InputError("syntax", "this sign lacks one of its sides", self.sign.span)
+        if (id(tokens), chosen) not in self.parsed:
+            self.parsed[id(tokens), chosen] = read_side(tokens, scope, chosen)
+        return self.parsed[id(tokens), chosen]
+
+
+def links(chain: Chain) -> Iterator[Link]:
+    """Each `~`, and each `=` between laws, gives the law of the last side that was no law."""
+    parsed: dict[tuple[int, tuple[str, ...]], Side] = {}
+    subject, is_law = chain.sides[0], False
+    for at, sign in enumerate(chain.signs):
+        subject = subject if is_law else chain.sides[at]
+        is_law = sign.text == "~" or (is_law and sign.text in EQUALS)
+        yield Link(subject, sign._replace(text="~") if is_law else sign, chain.sides[at + 1], parsed)
+
+
+def read_side(tokens: list[Token], scope: Scope, chosen: tuple[str, ...] = ()) -> Side:
+    parser = DocumentParser(tokens, tokens[0].span, scope, chosen)
+    expr = parser.expression()
+    parser.finish()
+    return Side(expr, parser.scope, parser.questions, parser.doubts)
+
+
+def with_shape(expr: t.Expr) -> t.Expr:
+    """Unless an `I` in it leaves a size open, in which case its shape is only a draft."""
+    inference = Inference()
+    shaped_expr = inference.shaped(expr)
+    return expr if expr.shape != UNSHAPED else replace(shaped_expr, shape=inference.now(shaped_expr))

@@ -1,0 +1,175 @@
+"""What the form of a relation says about its role: a claim, or an equation that holds only where imposed."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Container, Mapping
+
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import constant, random_names, sides
+from derivations.syntax.claims import Law
+from derivations.syntax.shapes import ShapeError, UnknownSize
+from derivations.syntax.sizes import ONE
+from derivations.syntax.source import InputError
+from derivations.syntax.substitution import is_data, written
+
+Laws = Mapping[str, Law]
+
+# The letters in which general rules are quoted, whatever the document has made of them.
+_ANONYMOUS = frozenset("ABCDabcxz")
+
+
+def why_a_condition(relation: t.Relation, laws: Laws) -> str:
+    """Why a relation that stands alone would be imposed rather than claimed, or nothing."""
+    if isinstance(relation, t.Distributed):
+        is_declared = isinstance(relation.operand, t.Symbol) or not random_names(relation.operand, laws)
+        return "it gives a law to a declared name" if is_declared else ""
+    assert isinstance(relation, t.Compare)
+    left, right = relation.left, relation.right
+    indices = {part.name for part in t.walk(relation) if isinstance(part, t.Index)}
+    if not relation.free - indices and not any(
+        isinstance(it, t.Ones | t.Identity) for it in written(relation)
+    ):
+        return "it is about sizes and numbers alone"
+    if name := lone_name(left):
+        is_case = relation.operator == "=" and (not right.free or isinstance(right, t.Symbol))
+        if isinstance(name, t.Symbol) or is_case:
+            return f"it pins down `{name.name}`"
+    if _is_declared_moment(left, right, laws):
+        return "it gives the moments of a declared name"
+    if name := _unknown(left, right, laws) or _unknown(right, left, laws):
+        return f"it pins down `{name.name}`"
+    return "it ties declared names to each other" if _ties(left, right) else ""
+
+
+def lone_name(side: t.Expr) -> t.Symbol | t.Named | None:
+    """The name that a side is, up to a transpose, a square or a subscript."""
+    match side:
+        case t.Symbol() | t.Named(_, _, ()):
+            return side
+        case t.Transpose(t.Symbol() as name) | t.Entry(t.Symbol() as name):
+            return name
+        case t.Power(t.Symbol() as name) if name.shape.is_scalar:
+            return name
+    return None
+
+
+def _is_declared_moment(left: t.Expr, right: t.Expr, laws: Laws) -> bool:
+    if not isinstance(left, t.Moment) or any(isinstance(part, t.Named) for part in written(left)):
+        return False
+    names = frozenset[str]().union(*(each.free for each in left.arguments))
+    is_plain = not any(isinstance(part, t.Moment) for part in written(right))
+    return isinstance(right, t.Zero) or (is_plain and names <= laws.keys())
+
+
+def _unknown(side: t.Expr, other: t.Expr, laws: Laws) -> t.Symbol | None:
+    """A declared vector or scalar that only this side holds, and only linearly: `b` in `X'X b = X'y`."""
+    counts = _degrees(side)
+    named = (part for each in (side, other) for part in written(each) if isinstance(part, t.Named))
+    hidden = {name for part in named if not is_data(part, laws) for name in part.free}
+    hidden |= {part.name for part in written(other) if isinstance(part, t.Symbol)}
+    if any(isinstance(part, t.Moment | t.Derivative) for each in (side, other) for part in written(each)):
+        return None
+    for symbol, degree in counts.items():
+        if degree == 1 and ONE in symbol.shape and symbol.name not in hidden and symbol.name not in laws:
+            return symbol
+    return None
+
+
+def _degrees(expr: t.Node) -> Counter[t.Symbol]:
+    """Each written symbol's degree. Inside a power or a function it counts as 2."""
+    match expr:
+        case t.Symbol():
+            return Counter([expr])
+        case t.Named():
+            return Counter()
+    total: Counter[t.Symbol] = Counter()
+    for child in expr.children:
+        degrees = _degrees(child)
+        is_linear = not isinstance(expr, t.Power | t.Call) and child is not getattr(expr, "denominator", None)
+        degrees = degrees if is_linear else degrees + degrees
+        total = total + degrees if isinstance(expr, t.Product) else total | degrees
+    return total
+
+
+def _ties(left: t.Expr, right: t.Expr) -> bool:
+    """No algebra turns one product of declared names into another with other names, or into a constant."""
+    parts = [*written(left), *written(right)]
+    if any(isinstance(part, t.Named | t.Moment | t.Derivative | t.Optimum | t.Limit) for part in parts):
+        return False
+    if left.free - right.free and right.free - left.free:
+        return True
+    has_inverse = any(isinstance(it, t.Power) and (constant(it.exponent) or 0) < 0 for it in parts)
+    is_one_term = not any(isinstance(part, t.Sum) for part in parts)
+    return not (left.free and right.free) and is_one_term and not has_inverse
+
+
+def is_model(relation: t.Relation, laws: Laws) -> bool:
+    """A fixed name cannot be claimed to equal what is random, so `y = Xb + u` gives `y` its formula."""
+    match relation:
+        case t.Compare(t.Symbol(name), "=", t.Sum(terms) as right) if name not in right.free | laws.keys():
+            return any(isinstance(term, t.Symbol) and term.name in laws for term in terms)
+    return False
+
+
+def is_general_rule(relation: t.Relation, own: Container[str]) -> bool:
+    """`own` are the names that the document has defined."""
+    names = {part.name for part in written(relation) if isinstance(part, t.Symbol | t.Named)}
+    return names <= _ANONYMOUS and any(name in own for name in names)
+
+
+def has_derivative(node: t.Node) -> bool:
+    return any(isinstance(part, t.Derivative) for part in written(node))
+
+
+def why_unsure(relation: t.Relation, laws: Laws) -> str:
+    """Why a relation might fail through our reading or the declarations, and not through a slip."""
+    parts = list(written(relation))
+    if any(
+        isinstance(part, t.Number) and re.search(r"\.(?!(?:[27]?5|0+)\b)", part.span.text) for part in parts
+    ):
+        return "its decimals may be rounded"
+    if isinstance(relation, t.Compare) and relation.operator == "!=":
+        return "`≠` may mean only that the sides differ in general"
+    for part in parts:
+        if isinstance(part, t.Moment):
+            fixed = [it for it in part.arguments if not random_names(it, laws) and it.free]
+            if fixed and (lone_name(fixed[0]) or not laws):
+                return f"`{fixed[0].span.text}` is not declared random"
+        if isinstance(part, t.Derivative):
+            stem = part.variable.name.removesuffix("_free")
+            named = {it.name for side in sides(relation) if not has_derivative(side) for it in _names(side)}
+            if stem not in named and any(name.startswith(f"{stem}_") for name in named):
+                return f"the derivative may be taken at another value of `{stem}`"
+    is_law = isinstance(relation, t.Distributed)
+    if is_law and not all(laws[name].normal for name in relation.free & laws.keys()):
+        return "a law needs the random names to be declared `normal`"
+    return ""
+
+
+def _names(side: t.Expr) -> list[t.Symbol | t.Named]:
+    return [part for part in written(side) if isinstance(part, t.Symbol | t.Named)]
+
+
+# Clashes that no usual abuse of notation explains, by the words with which their messages start.
+_CERTAIN = re.compile(
+    r"these cannot be multiplied|the (?:terms|two sides|mean|variance)|an inverse|`(?:tr|det)`"
+    r"|a scalar cannot|blocks|rows of"
+)
+
+
+def is_certain_clash(error: InputError) -> bool:
+    """Not so for `sqrt(V)`, `y - y_bar`, `x >= 0` or a worked example with numbers in place of a name."""
+    if (
+        not isinstance(error, ShapeError)
+        or isinstance(error, UnknownSize)
+        or not _CERTAIN.match(error.message)
+    ):
+        return False
+    shapes = [operand.shape for operand in error.operands]
+    if error.message.startswith("a scalar cannot") and all(ONE in shape for shape in shapes):
+        return False
+    if error.message.startswith("the two sides") and any(constant(each) for each in error.operands):
+        return False
+    return not any(size.literal and size is not ONE for shape in shapes for size in shape)

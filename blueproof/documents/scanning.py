@@ -1,0 +1,205 @@
+r"""Find a document's formulas, `proof:` comments and headings, in reading order and through its inputs.
+
+Delimiters are matched without regard to braces, so a brace that is never closed costs one formula.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from blueproof.documents.formats import Page, pages
+from derivations.syntax.latex.lexemes import Stream, lex
+from derivations.syntax.latex.macros import DEFINERS, Macro, Macros
+from derivations.syntax.latex.translation import formula_tokens
+from derivations.syntax.source import InputError, Source, Span
+from derivations.syntax.tokens import Token
+
+
+class Formula(NamedTuple):
+    span: Span
+    tokens: list[Token]
+    is_display: bool
+    error: InputError | None = None
+
+
+class Comment(NamedTuple):
+    span: Span  # what follows `proof:`
+    macros: Macros
+
+
+class Heading(NamedTuple):
+    span: Span
+
+
+# A string is the prose between two other items.
+Item = Formula | Comment | Heading | str
+
+DEEPEST_INPUT = 30
+_DISPLAYS = (
+    "equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|dmath|aligned|split"
+)
+_COMMENT = re.compile(r"%+[ \t]*proof:(?P<line>[^\r\n]*)|<!--\s*proof:(?P<block>.*?)-->", re.DOTALL)
+_EVENT = re.compile(
+    rf"(?P<comment>{_COMMENT.pattern})"
+    rf"|(?P<opener>\$\$?|\\[\[(]|\\begin\s*\{{(?P<environment>(?:{_DISPLAYS})\*?)\}})"
+    r"|(?P<heading>\\(?:chapter|section|subsection)\b|^\#{1,4}[ \t])"
+    r"|\\(?P<reader>input|include|subfile|usepackage)(?:\s*\{(?P<path>[^{}\r\n]+)\}|[ ]+(?P<bare>[\w./-]+))"
+    r"|\{\{<\s*include\s+(?P<included>\S+)\s*>\}\}"
+    r"|^[ \t]+['\"]?(?P<key>\\[A-Za-z]+)['\"]?:[ \t]*'(?P<value>[^\r\n]*)'"
+    r"|(?P<command>\\[A-Za-z]+)|\\.",
+    re.DOTALL | re.MULTILINE,
+)
+_OPENING = re.compile(rf"\s*(?:\\\[|\$\$|\\begin\{{(?:{_DISPLAYS})\*?\}})")
+_CLOSING = re.compile(rf"(?:\\\]|\$\$|\\end\{{(?:{_DISPLAYS})\*?\}})\s*$")
+_PARAGRAPH = r"\n[ \t\r]*\n"
+_SENTENCE = re.compile(rf"{_PARAGRAPH}[*#\s]*[A-Za-z]+,? [A-Za-z]{{2,}} [A-Za-z]{{2,}}")
+
+
+@dataclass
+class Scanner:
+    """`root` is the folder below which inputs may be read. With none, no file is opened."""
+
+    root: Path | None
+    macros: Macros = field(default_factory=Macros)
+    opened: set[Path] = field(default_factory=set)
+    unopened: list[InputError] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)  # of the files that are being read, outermost first
+
+    def items(self, source: Source, folder: Path | None, suffix: str | None = None) -> Iterator[Item]:
+        self.folders += [folder] if folder else []
+        for page in pages(source, suffix):
+            yield from self._page(page)
+            yield "\n\n"
+        del self.folders[len(self.folders) - bool(folder) :]
+
+    def _page(self, page: Page) -> Iterator[Item]:
+        source, text = page
+        position = prose = 0
+        while event := _EVENT.search(text, position):
+            span, position, command = Span(source, *event.span()), event.end(), event["command"]
+            found: list[Item] = []
+            if event["comment"]:
+                found = [self._comment(source, event)]
+            elif event["heading"]:
+                found = [Heading(span)]
+            elif name := event["path"] or event["bare"] or event["included"]:
+                found = list(self._input(name.strip(), span, is_package=event["reader"] == "usepackage"))
+            elif event["key"]:
+                body = tuple(lexeme.text for lexeme in lex(Span(source, *event.span("value"))))
+                count = max((int(part[1]) for part in body if re.fullmatch("#[1-9]", part)), default=0)
+                self.macros[event["key"]] = Macro(body, count)
+            elif command in DEFINERS:
+                position = self._define(page, span)
+            elif limits := self._limits(page, event):
+                inside, position = limits
+                comments = _COMMENT.finditer(text, inside.start, inside.end)
+                found = [self._comment(source, each) for each in comments]
+                found.append(self._formula(inside, text, is_display=event[0] not in ("$", r"\(")))
+            else:
+                continue
+            yield text[prose : event.start()]
+            yield from found
+            prose = position
+        yield text[prose:]
+
+    def _comment(self, source: Source, found: re.Match[str]) -> Comment:
+        group = "line" if found["block"] is None else "block"
+        return Comment(Span(source, *found.span(group)), Macros(self.macros))
+
+    def _define(self, page: Page, definer: Span) -> int:
+        paragraph = re.compile(_PARAGRAPH).search(page.text, definer.end, definer.end + _LONGEST_DEFINITION)
+        end = paragraph.start() if paragraph else definer.end + _LONGEST_DEFINITION
+        try:
+            return self.macros.define_at(definer._replace(end=end), page.text)
+        except InputError:
+            return definer.end
+
+    def _limits(self, page: Page, event: re.Match[str]) -> tuple[Span, int] | None:
+        """The mathematics that this opens, if any, and the position after it."""
+        source, text = page
+        opener, start = event[0], event.end()
+        if event["command"]:
+            # Authors abbreviate the delimiters too.
+            macro = self.macros.get(opener)
+            if not macro or not _OPENING.match(body := "".join(macro.body)):
+                return None
+            if _CLOSING.search(body, 2):
+                return self._call(page, event.start(), macro)
+        elif not event["opener"]:
+            return None
+        elif event["environment"]:
+            start = event.start()
+        closers = {"$": r"\$", "$$": r"\$\$", r"\(": r"\\\)", r"\[": r"\\\]"}
+        closer = closers.get(opener) or rf"\\end\s*\{{{re.escape(event['environment'] or '')}\}}"
+        if event["command"]:
+            ends = (name for name, it in self.macros.items() if _CLOSING.match("".join(it.body).strip()))
+            closer = "|".join(
+                [rf"\\end\{{(?:{_DISPLAYS})\*?\}}", *(re.escape(name) + r"\b" for name in ends)]
+            )
+        stop = _PARAGRAPH if opener in ("$", r"\(") else re.escape(opener) + r"(?![A-Za-z])"
+        for found in re.compile(rf"(?P<closer>{closer})|(?P<stop>{stop})|\\.").finditer(text, event.end()):
+            if found["stop"] or (found["closer"] and _is_prose(opener, text, start, found)):
+                break
+            if found["closer"]:
+                return Span(source, start, found.start()), found.end()
+        return None
+
+    def _call(self, page: Page, start: int, macro: Macro) -> tuple[Span, int] | None:
+        stream = Stream(lex(Span(page.source, start, start + _LONGEST_DEFINITION), page.text))
+        try:
+            spans = [stream.argument().span for _ in range(1 + macro.count)]
+        except InputError:
+            return None
+        return spans[0].to(spans[-1]), spans[-1].end
+
+    def _formula(self, span: Span, text: str, *, is_display: bool) -> Formula:
+        try:
+            return Formula(span, formula_tokens(span, self.macros, text), is_display)
+        except InputError as error:
+            return Formula(span, [], is_display, error)
+
+    def _input(self, name: str, span: Span, *, is_package: bool) -> Iterator[Item]:
+        def refuse(reason: str) -> None:
+            if not is_package:
+                self.unopened.append(InputError("unread", f"`{name}` was not read: {reason}", span))
+
+        if self.root is None or not self.folders:
+            return refuse("give `--root DIR` to let this text read files below that folder")
+        names = [f"{name}.sty"] if is_package else [f"{name}.tex", name]
+        paths = [folder / each for folder in (self.folders[0], self.folders[-1]) for each in names]
+        try:
+            allowed = [path for path in paths if path.resolve().is_relative_to(self.root.resolve())]
+            path = next((path for path in allowed if path.is_file()), None)
+            if not allowed:
+                return refuse(f"it is not below `{self.root}`. Give `--root DIR` to read from a wider folder")
+            if path is None:
+                return refuse("there is no such file")
+            if len(self.folders) > DEEPEST_INPUT:
+                return refuse(f"inputs nest at most {DEEPEST_INPUT} deep")
+            # Once is enough, and it ends any cycle.
+            if path.resolve() in self.opened:
+                return None
+            self.opened.add(path.resolve())
+            source = Source(str(path), path.read_bytes().decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            return refuse("it is not UTF-8: save it again as UTF-8")
+        except (OSError, ValueError, RuntimeError) as error:
+            return refuse((getattr(error, "strerror", "") or "it cannot be opened").lower())
+        items = list(self.items(source, path.parent))
+        yield from [] if is_package else items
+        return None
+
+
+_LONGEST_DEFINITION = 5000  # characters
+
+
+def _is_prose(opener: str, text: str, start: int, closer: re.Match[str]) -> bool:
+    """Whether two dollar signs are prices, or the first of them was a stray one."""
+    if opener == "$":
+        is_price = text[closer.start() - 1].isspace() or text[closer.end() : closer.end() + 1].isdigit()
+        return text[start].isdigit() and is_price and not re.search(r"[=\\]", text[start : closer.start()])
+    return opener == "$$" and bool(_SENTENCE.search(text, start, closer.start()))

@@ -1,0 +1,177 @@
+"""One link of a chain as a step: what to check, and what a failure of it would mean."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, cast
+
+from blueproof.documents import prose, roles
+from blueproof.documents.alternatives import Alternatives, Condition, goal_given
+from blueproof.documents.definitions import span_of
+from blueproof.documents.layout import CHECKED, EQUALS, Chain
+from blueproof.documents.names import Names
+from blueproof.documents.readings import Link, Reading, links
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import sides
+from derivations.syntax.claims import Step
+from derivations.syntax.source import Fault, InputError
+from derivations.syntax.substitution import written
+from derivations.syntax.tokens import Token
+
+
+@dataclass(frozen=True)
+class Place:
+    """The link `at` of the document's chain `number`, and what is in force there."""
+
+    chain: Chain
+    number: int
+    at: int
+    names: Names
+    premises: tuple[t.Relation, ...] | None  # what an arrow before it assumes, or None if that was not read
+    conditions: tuple[Condition, ...]
+    trusted: frozenset[str] | None  # where the declarations are guesses, the names whose shapes are sure
+
+    @property
+    def is_last(self) -> bool:
+        return self.at == len(self.chain.signs) - 1
+
+    @property
+    def is_alone(self) -> bool:
+        return len(self.chain.signs) == 1
+
+
+def skipped(link: Link, fault: Fault, reason: str) -> Step:
+    return Step(_quoted(link), InputError(fault, reason, link.sign.span))
+
+
+def unread(error: InputError) -> InputError:
+    """With what to declare, where that would help."""
+    message = re.sub(
+        r"expected .*, but found `(\\.+|[^\w\s])`", r"`\1` is not understood here", error.message
+    )
+    if name := re.fullmatch(r"`(\w+)` is not declared", message):
+        message += (
+            f": give its shape with `let {name[1]} : ...`, or its formula with `define {name[1]} = ...`"
+        )
+    return InputError("unread", message, error.span)
+
+
+def unreadable(place: Place, link: Link, error: InputError, reading: Reading | None = None) -> Step:
+    """A clash of shapes is an error where the reading is sure. Any other trouble is ours."""
+    doubts = list(_misreadings(place, reading))
+    subject = sides(reading.written)[0] if reading and place.at == 0 else None
+    if isinstance(subject, t.Symbol) and error.span == link.sign.span:
+        doubts.append(f"`{subject.name}` may stand for something else here")
+    names = frozenset[str]().union(*(each.free for each in getattr(error, "operands", ())))
+    if not roles.is_certain_clash(error):
+        error = unread(error)
+    elif doubts and place.chain.role != "claim":
+        error = InputError("unread", f"{error.message}, but {doubts[0]}", error.span)
+    elif place.trusted is not None and (error.span == link.sign.span or not names <= place.trusted):
+        error = InputError("question", f"are the shapes as guessed? If so, {error.message}", error.span)
+    return Step(reading.written if reading else _quoted(link), error)
+
+
+def checked(place: Place, link: Link, reading: Reading, condition: str) -> Step:
+    """`condition` is why it is no claim, if it is none. It is checked all the same, since it may hold."""
+    span, premises, doubt = link.sign.span, place.premises or (), None
+    qualifier = _qualifier(place, reading)
+    if condition:
+        doubt = InputError("unclaimed", condition, span)
+    elif place.chain.role == "claim":
+        pass
+    elif reason := next(_reservations(place, reading, bool(qualifier)), ""):
+        doubt = InputError("unread", f"it does not hold as read, but {reason}", span)
+    elif place.trusted is not None and (question := _question(reading.written)):
+        doubt = InputError("question", f"it does not hold as read: {question}", span)
+    # For what is no claim, an alternative that could only skip it is not worth checking.
+    usable = (each for each in place.conditions if each.is_asserted or not condition)
+    conditions = (*(each for each in usable if each.relation != reading.written), *qualifier)
+    is_guessed = place.trusted is not None and not condition
+    others = Alternatives(link, reading, premises, conditions, place.names.displaced, is_guessed)
+    try:
+        return Step(reading.written, goal_given(reading, premises), doubt=doubt, alternatives=others)
+    except InputError as error:
+        return Step(
+            reading.written, goal_given(reading, ()), doubt=doubt or unread(error), alternatives=others
+        )
+
+
+def why_imposed(place: Place, reading: Reading) -> tuple[str, prose.Cue]:
+    """Why the link is a condition and no claim, if it is, and the kind of condition."""
+    chain, at, relation = place.chain, place.at, cast(t.Relation, reading.relation)
+    if chain.role == "claim" or place.premises:
+        return "", ""
+    if chain.signs[at].text == "≟":
+        return "its sign is marked as one", "condition"
+    is_zero = chain.signs[at].text in EQUALS and any(isinstance(side, t.Zero) for side in sides(relation))
+    if is_zero and any(map(_is_differential, (token for side in chain.sides for token in side))):
+        return "it sets a derivative to zero", "condition"
+    by_form, cue = roles.why_a_condition(relation, reading.scope.context.laws), prose.cue(chain.lead)
+    subject, *_, value = sides(relation)
+    if at and chain.signs[at - 1].text in CHECKED:
+        is_solved = place.is_last and not value.free and bool(cue or chain.before_arrow)
+        return (by_form, "condition") if is_solved and by_form.startswith("it pins") else ("", "")
+    if cue and (place.is_alone or by_form) and not (cue == "definition" and isinstance(subject, t.Named)):
+        return "its sentence introduces it as one", cue
+    if place.is_alone and chain.before_arrow and not chain.after_arrow:
+        return "an arrow follows it", "condition"
+    gives_a_meaning = isinstance(subject, t.Symbol) and (value.free or isinstance(relation, t.Distributed))
+    return by_form, "definition" if gives_a_meaning else "condition"
+
+
+def _is_differential(token: Token) -> bool:
+    return token.text in ("∇", "∂") or token.text.startswith("D_")
+
+
+def _misreadings(place: Place, reading: Reading | None) -> Iterator[str]:
+    chain = place.chain
+    yield from (chain.doubts[side] for side in (place.at, place.at + 1) if side in chain.doubts)
+    if reading:
+        yield from reading.doubts
+        yield from place.names.doubts(reading.written, place.number)
+        if place.is_alone and roles.is_general_rule(reading.written, place.names.own):
+            yield "it may be a general rule, in letters that have another meaning here"
+
+
+def _reservations(place: Place, reading: Reading, is_qualified: bool) -> Iterator[str]:
+    chain = place.chain
+    yield from _misreadings(place, reading)
+    if place.premises is None:
+        yield "what comes before its arrow was not read"
+    lead, trail = chain.lead * (place.at == 0), chain.trail * (place.is_last and not is_qualified)
+    reasons = roles.why_unsure(cast(t.Relation, reading.relation), reading.scope.context.laws)
+    yield from filter(None, (reasons, prose.reservation(lead, trail)))
+
+
+def _qualifier(place: Place, reading: Reading) -> list[Condition]:
+    """The relation in "for all `x != 0`" or "if `A = A'`" after the chain, where it can be read."""
+    with suppress(InputError):
+        if place.chain.qualifier and place.chain.qualifier.signs[0].text in CHECKED:
+            found = [link.read(reading.scope) for link in links(place.chain.qualifier)]
+            if not any(isinstance(each.relation, InputError) for each in found):
+                return [Condition(each.written, is_asserted=True) for each in found]
+    return []
+
+
+def _question(relation: t.Relation) -> str:
+    """With guessed declarations, a failure may show only what we were not told."""
+    if any(isinstance(part, t.Moment | t.Distributed) for part in written(relation)):
+        return "are the random names and their moments as guessed?"
+    left, right = (side.free for side in sides(relation))
+    loose = sorted(left ^ right)
+    return f"is `{loose[0]}` tied to the other names in a way that was not read?" if loose else ""
+
+
+def _quoted(link: Link) -> t.Relation:
+    """A relation whose sides are only their text."""
+
+    def quoted(side: list[Token]) -> t.Symbol:
+        span = span_of(side or [link.sign])
+        return t.Symbol(" ".join(span.text.split()) if side else "...", span=span)
+
+    operator = cast(Any, "=" if link.sign.text in EQUALS else link.sign.text)
+    return t.Compare(quoted(link.left), operator, quoted(link.right), span=link.sign.span)
