@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
+from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -82,9 +83,17 @@ class Section:
         except (RecursionError, MemoryError):
             result = recording.bare_result(claim, "undecided", "this claim is too large or nests too deeply")
         except Exception as error:
-            message = f"internal error, please report this input: {clipped(repr(error))}"
-            result = recording.bare_result(claim, "undecided", message)
+            result = recording.bare_result(claim, "undecided", internal_error(error))
         return replace(result, seconds=round(perf_counter() - start, 6))
+
+
+def internal_error(error: Exception) -> str:
+    """In place of a traceback: enough for a bug report."""
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    place = f"{'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno}"
+    return f"internal error at {place}, please report this input: {clipped(repr(error))}"
 
 
 def _selected(claims: Sequence[Claim], options: Options) -> list[Claim]:

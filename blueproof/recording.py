@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from blueproof.judging import Judgement, Ruling, verdict_of
@@ -109,7 +109,10 @@ def _passing_message(verdict: Verdict, numeric: Numeric) -> str:
 def _message(ruling: Ruling, label: str = "") -> str:
     if ruling.verdict != "refuted" or not ruling.counterexample:
         return with_short_quotes(ruling.message)
-    sizes = ", ".join(f"{name} = {size}" for name, size in ruling.counterexample.sizes.items())
+    used = _size_names(_evidence(ruling))
+    sizes = ", ".join(
+        f"{name} = {size}" for name, size in ruling.counterexample.sizes.items() if name in used
+    )
     where = f" for {sizes}" if sizes else ""
     of = f" of `{clipped(label)}`" if label else ""
     why = ", where this step is not defined" if _undefined_side(ruling) else ""
@@ -141,13 +144,10 @@ def _excerpt(ruling: Ruling) -> Excerpt | None:
 
 
 def _counterexample(ruling: Ruling) -> Counterexample | None:
-    goal, found = (ruling.for_ends or ruling.step).goal, ruling.counterexample
-    if not (found and isinstance(goal, Goal)):
+    if not (found := ruling.counterexample):
         return None
-    shown = sides(goal.relation)
-    names = frozenset[str]().union(goal.relation.free, *(each.free for each in _linked(goal)))
-    if blamed := _undefined_side(ruling):
-        shown, names = (*shown, blamed), names | blamed.free
+    shown = [*sides(_broken(ruling).relation), *filter(None, [_undefined_side(ruling)])]
+    names = frozenset[str]().union(*(each.free for each in _evidence(ruling)))
     return Counterexample(
         dict(found.sizes),
         dict(found.values),
@@ -158,13 +158,29 @@ def _counterexample(ruling: Ruling) -> Counterexample | None:
     )
 
 
-def _linked(goal: Goal) -> Iterable[t.Node]:
-    """What a reader also needs in order to check the values: the laws and assumptions that touch them."""
+def _broken(ruling: Ruling) -> Goal:
+    """What its counterexample breaks."""
+    goal = (ruling.for_ends or ruling.step).goal
+    assert isinstance(goal, Goal)
+    return goal
+
+
+def _evidence(ruling: Ruling) -> Iterator[t.Node]:
+    """What a reader evaluates to check a counterexample: the relation, and the assumptions that touch it."""
+    goal = _broken(ruling)
     names = goal.relation.free
+    yield from filter(None, [goal.relation, _undefined_side(ruling)])
     for name, law in goal.context.laws.items():
         if name in names:
             yield from (law.mean, law.variance)
     yield from (assumption for assumption in goal.context.assumptions if assumption.free & names)
+
+
+def _size_names(roots: Iterable[t.Node]) -> set[str]:
+    nodes = list(t.walk(*roots))
+    sizes = [size for node in nodes for size in node.shape]
+    sizes += (node.size for node in nodes if isinstance(node, t.Index | t.Dimension))
+    return {name for size in sizes for name in size.names}
 
 
 def _conditions(rulings: Iterable[Ruling]) -> list[str]:

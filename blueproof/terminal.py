@@ -101,7 +101,7 @@ class Terminal:
             lines += [self.painted("counterexample:", "bold"), *_values(claim.counterexample)]
         notes = [*_expectation(claim), *_remarks(claim)]
         notes += (
-            f"line {step.line} is {step.verdict} too: {step.message}"
+            f"line {step.line} is {step.verdict} too" + f": {step.message}" * (step.verdict == "invalid")
             for step in claim.steps
             if step.verdict in FAILING and step.excerpt != claim.excerpt
         )
@@ -178,9 +178,8 @@ def _about(claim: ClaimResult) -> str:
 def _remarks(claim: ClaimResult) -> Iterator[str]:
     if claim.conditions:
         yield f"provided that {' and '.join(claim.conditions)}"
-    for step in claim.steps:
-        if step.conditions:
-            yield f"line {step.line} takes for granted that {' and '.join(step.conditions)}"
+    further = ((step.line, " and ".join(step.conditions)) for step in claim.steps if step.conditions)
+    yield from (f"line {line} takes for granted that {needs}" for line, needs in dict.fromkeys(further))
     if claim.numeric and claim.numeric.max_residual is None and claim.numeric.method:
         yield f"checked by {claim.numeric.method}"
 
@@ -196,7 +195,11 @@ def _values(found: Counterexample) -> list[str]:
     """The names on the left and the sides on the right, or below if there is no room."""
     names = [(name, "= " + _matrix(found.values[name])) for name in found.relevant if name in found.values]
     names += [(name, "~ " + law) for name, law in found.distributions.items() if name in found.relevant]
-    names += [(name, "= " + _matrix(rows)) for name, rows in found.outcome.items() if name in found.relevant]
+    names += [
+        (name, f"= {_matrix(rows)} this time")
+        for name, rows in found.outcome.items()
+        if name in found.relevant
+    ]
     sides = [
         (side.text, "is not defined" if side.value is None else "= " + _matrix(side.value))
         for side in found.sides

@@ -6,6 +6,8 @@ imports what is slow inside `run`.
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -23,6 +25,10 @@ CLOSED_PIPE = 141  # and SIGPIPE
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        # The process is ours. Trees and polynomials have no cycles, so looking for them is mostly wasted.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     parser = ArgumentParser(prog="blueproof", description="Check matrix-algebra derivations.")
     parser.add_argument("--version", action="version", version=f"blueproof {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
