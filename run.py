@@ -42,6 +42,8 @@ def python_with(*extras):
     if not stamp.exists() or stamp.read_bytes() != wanted:
         print("Installing into .venv ...", file=sys.stderr, flush=True)
         install(environment, "--editable", f".[{','.join(extras)}]" if extras else ".")
+        # An editable install leaves this undone, and the first check would pay for it.
+        run(program(environment, "python"), "-m", "compileall", "-q", "blueproof", "derivations", "numeric")
         stamp.write_bytes(wanted)
     return program(environment, "python")
 

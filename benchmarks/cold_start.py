@@ -10,23 +10,26 @@ import os
 import platform
 import subprocess
 import sys
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from derivations import theorem
+
 CHECK = ["-m", "blueproof", "check", "--require-proof"]
-COMMANDS = {
-    "import sympy": ["-c", "import sympy"],
-    "1.4.16, 1.4.22 and 1.4.36": [*CHECK, "--only=1.4.16", "--only=1.4.22", "--only=1.4.36"],
-    "the whole library": CHECK,
-    "Python alone": ["-c", "pass"],
-}
+THEOREMS = ("1.4.16", "1.4.22", "1.4.36")
+# An installed package has its bytecode, as SymPy does here.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 BYTES_OF_MAXRSS = 1 if sys.platform == "darwin" else 1024
 
 
 def measure(arguments: list[str]) -> tuple[float, float, float]:
     """Milliseconds on the clock and on the processor, and megabytes at the peak."""
     start = perf_counter()
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [sys.executable, *arguments], stdout=subprocess.DEVNULL, env=ENVIRONMENT
+    ) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: python {' '.join(arguments)}")
@@ -34,15 +37,23 @@ def measure(arguments: list[str]) -> tuple[float, float, float]:
     return 1000 * seconds, 1000 * busy, usage.ru_maxrss * BYTES_OF_MAXRSS / 1e6
 
 
-def main(runs: int) -> None:
+def main(runs: int, statements: Path) -> None:
+    statements.write_text("".join(f"section {name}\n{theorem(name)}\n" for name in THEOREMS))
+    commands = {
+        "import sympy": ["-c", "import sympy"],
+        "the three statements": [*CHECK, str(statements)],
+        "with the library's steps": [*CHECK, *(f"--only={name}" for name in THEOREMS)],
+        "Python alone": ["-c", "pass"],
+    }
     # The first round only fills the caches of bytecode and of the disk.
-    rounds = [[measure(arguments) for arguments in COMMANDS.values()] for _ in range(runs + 1)][1:]
+    rounds = [[measure(arguments) for arguments in commands.values()] for _ in range(runs + 1)][1:]
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"Python {platform.python_version()}, {machine}; medians of {runs} runs")
     print(f"{'':28}{'wall ms':>9}{'cpu ms':>9}{'peak MB':>9}")
-    for name, samples in zip(COMMANDS, zip(*rounds, strict=True), strict=True):
+    for name, samples in zip(commands, zip(*rounds, strict=True), strict=True):
         print(f"{name:28}" + "".join(f"{median(column):9.0f}" for column in zip(*samples, strict=True)))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 9)
+    with TemporaryDirectory() as folder:
+        main(int(sys.argv[1]) if sys.argv[1:] else 9, Path(folder, "statements.proof"))
