@@ -17,7 +17,7 @@ Facts hold for every value of a generic atom, which is one that `fresh` makes.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 from itertools import accumulate, count
 from math import inf
 from operator import mul
@@ -35,6 +35,7 @@ from derivations.kernel.scalars import (
     total_of,
     variable,
 )
+from derivations.syntax.lazy import lazy
 from derivations.syntax.sizes import ONE, SCALAR, ZERO, Shape, Size
 
 Word = tuple[Atom, ...]
@@ -53,7 +54,7 @@ class Poly:
     def of(value: Scalar | Atom | int) -> Poly:
         if isinstance(value, Atom) and not value.shape.is_scalar:
             return Poly(value.shape, {(value,): UNIT})
-        scalar = value if isinstance(value, Scalar) else Scalar.of(value)
+        scalar = value if isinstance(value, Scalar) else UNIT if value == 1 else Scalar.of(value)
         return Poly(SCALAR, {(): scalar} if scalar else {})
 
     @property
@@ -62,30 +63,30 @@ class Poly:
             raise Rejected("expected a scalar")
         return self.terms.get((), NOUGHT)
 
-    @cached_property
+    @lazy
     def atoms(self) -> tuple[Atom, ...]:
         """Those at its surface."""
         return tuple(
             dict.fromkeys(each for word, factor in self.terms.items() for each in word + factor.atoms)
         )
 
-    @cached_property
+    @lazy
     def free(self) -> frozenset[Atom]:
         return frozenset[Atom]().union(*(each.free for each in self.atoms))
 
-    @cached_property
+    @lazy
     def weight(self) -> int:
         return sum(each.weight for word, factor in self.terms.items() for each in word + factor.atoms)
 
-    @cached_property
+    @lazy
     def key(self) -> int:
         return digest((self.shape, sorted((word, factor.key) for word, factor in self.terms.items())))
 
-    @cached_property
+    @lazy
     def T(self) -> Poly:
         return Poly(self.shape.transposed, {reverse(word): factor for word, factor in self.terms.items()})
 
-    @cached_property
+    @lazy
     def _hash(self) -> int:
         return hash(frozenset(self.terms.items()))
 
@@ -108,6 +109,8 @@ class Poly:
         return add(self.shape, [self, -other])
 
     def __mul__(self, other: Poly | Scalar) -> Poly:
+        if other is UNIT:
+            return self
         if isinstance(other, Scalar):
             return Poly(self.shape, {word: factor * other for word, factor in self.terms.items() if other})
         if other.shape.is_scalar:
@@ -153,10 +156,18 @@ class Poly:
 
 
 def _collected(shape: Shape, terms: Iterable[tuple[Word, Scalar]]) -> Poly:
-    groups: dict[Word, list[Scalar]] = {}
+    found: dict[Word, Scalar] = {}
+    repeated: dict[Word, list[Scalar]] = {}
     for word, factor in terms:
-        groups.setdefault(word, []).append(factor)
-    return Poly(shape, {word: factor for word, group in groups.items() if (factor := total_of(group))})
+        if word in found:
+            repeated.setdefault(word, [found[word]]).append(factor)
+        else:
+            found[word] = factor
+    for word, factors in repeated.items():
+        found[word] = total_of(factors)
+        if not found[word]:
+            del found[word]
+    return Poly(shape, found)
 
 
 def add(shape: Shape, parts: Iterable[Poly]) -> Poly:

@@ -9,12 +9,13 @@ as data. A scalar means something only where its denominators are not zero: `rul
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from derivations.syntax.lazy import lazy
 from derivations.syntax.sizes import SCALAR, Shape, Size
 
 MOST_PRODUCTS = 40_000  # in one multiplication
@@ -95,7 +96,7 @@ class Scalar:
             return None
         return self.terms.get(()) if self.terms else fmpq(0)
 
-    @cached_property
+    @lazy
     def atoms(self) -> tuple[Atom, ...]:
         """Those at its surface and in its divisors, without the divisors themselves."""
         found = [each for monomial in self.terms for each, _ in monomial]
@@ -103,7 +104,7 @@ class Scalar:
             dict.fromkeys(found + [each for divisor, _ in self.divisors for each in divisor.args[0].atoms])
         )
 
-    @cached_property
+    @lazy
     def denominators(self) -> dict[Atom, int]:
         lowest: dict[Atom, int] = {}
         for monomial in (*self.terms, self.divisors):
@@ -112,15 +113,15 @@ class Scalar:
                     lowest[each] = -power
         return lowest
 
-    @cached_property
+    @lazy
     def free(self) -> frozenset[Atom]:
         return frozenset[Atom]().union(*(each.free for each in self.atoms))
 
-    @cached_property
+    @lazy
     def weight(self) -> int:
         return sum(each.weight for each in self.atoms)
 
-    @cached_property
+    @lazy
     def key(self) -> int:
         # Hexadecimal, because Python refuses to write a very long number in decimal.
         numbers = [
@@ -155,10 +156,9 @@ class Scalar:
             return other if self is UNIT else self
         if len(self.terms) * len(other.terms) > MOST_PRODUCTS:
             raise Rejected("the expansion is too large")
-        terms: dict[Monomial, fmpq] = {}
-        _accumulate(
-            terms, ((_times(a, b), x * y) for a, x in self.terms.items() for b, y in other.terms.items())
-        )
+        products = [(_times(a, b), x * y) for a, x in self.terms.items() for b, y in other.terms.items()]
+        if len(terms := dict(products)) < len(products):
+            _accumulate(terms := {}, products)
         divisors = _times(self.divisors, other.divisors)
         if (self.divisors and len(other.terms) > 1) or (other.divisors and len(self.terms) > 1):
             return _cancelled(terms, divisors)
@@ -185,7 +185,7 @@ class Scalar:
             raise Rejected("the number is too large")
         return (self * self) ** (exponent // 2) * self ** (exponent % 2)
 
-    @cached_property
+    @lazy
     def factors(self) -> tuple[fmpq, Monomial]:
         """A number, and the powers of atoms and irreducible polynomials that multiply to this (not zero)."""
         if len(self.terms) == 1:

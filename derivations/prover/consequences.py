@@ -106,9 +106,13 @@ def _everywhere(search: Simplifier, fact: Fact, indices: list[Atom]) -> Iterator
 
 def inverses(search: Simplifier) -> Iterator[Step]:
     """A matrix of full column rank can be cancelled, once its left inverse has a letter."""
-    for fact in list(search.facts):
+    for fact, *_ in search.problem.given:
         subject = fact.subject
-        if fact.kind == "injective" and not subject.shape.is_scalar and EPSILON not in subject.free:
+        if (
+            fact.kind in ("injective", "positive")
+            and EPSILON not in subject.free
+            and not subject.shape.is_scalar
+        ):
             square = subject if subject.shape.is_square else subject.T * subject
             search.simplify(m.apply("pinv", square))
     yield from ()

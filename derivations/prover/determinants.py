@@ -11,7 +11,7 @@ from derivations.kernel.proof import Step
 from derivations.kernel.scalars import UNIT, Atom
 from derivations.prover import order, words
 from derivations.prover.inverses import corners
-from derivations.prover.search import axiom
+from derivations.prover.search import axiom, by
 from derivations.prover.simplifier import Simplifier, congruent
 from derivations.prover.written import written
 
@@ -35,7 +35,7 @@ def determinant(search: Simplifier, each: Atom) -> Iterator[Step]:
     if matrix.shape.rows.literal in (2, 3):
         yield axiom("det-2", A=matrix) if matrix.shape.rows.literal == 2 else axiom("det-3", B=matrix)
     if len(matrix.terms) > 1 and not search.is_gone(each):
-        yield from _of_sum(search, matrix)
+        yield from _of_sum(search, each)
     yield axiom("det-transpose", A=matrix)
 
 
@@ -51,33 +51,32 @@ def _of_word(matrix: Poly) -> Iterator[Step]:
         yield axiom("kron-det", S=word[0].args[0], W=word[0].args[1])
 
 
-def _of_sum(search: Simplifier, matrix: Poly) -> Iterator[Step]:
+def _of_sum(search: Simplifier, each: Atom) -> Iterator[Step]:
     """Take out each invertible part in turn, and rotate what is left of `I + UV`.
 
     All of these are learnt, so that determinants which share one of the forms are seen to be related.
     """
-    one = m.identity(matrix.shape.rows)
-    if matrix.terms.get(()) == UNIT:
-        rest = matrix - one
-        if (scale := words.ratio(search.simplify(rest * rest), rest)) and search.can_divide(scale):
-            yield axiom("det-idempotent", A=rest * scale**-1, s=Poly.of(scale))
-        ways = list(words.factorings(rest))
-        if any(m.waist(word) is not None for word in rest.terms):
-            ways = [way for way in [words.outer_product(rest)] if way[0] * way[1] == rest] + ways
-        turned = [(search.simplify(right * left), left, right) for left, right in ways]
-        if turned and (best := min(turned, key=lambda way: _size(way[0])))[0].weight <= rest.weight:
-            if _size(best[0]) < _size(rest):
-                yield axiom("det-rotation", U=best[1], V=best[2])
-                return
-    parts = words.terms(matrix)
-    for part in (*parts, *(matrix - each for each in parts if len(parts) > 2)):
-        if part != one and search.plainly(injective(part)):
-            inverse = search.simplify(words.inverse(part))
-            inner = search.simplify(inverse * matrix)
-            if () not in matrix.terms or matrix.terms[()] != UNIT or _size(inner) < _size(matrix):
-                search.learn(
-                    *search.use(axiom("det-product", A=part, B=inner)), prefer=m.apply("det", matrix).atoms[0]
-                )
+    matrix: Poly = each.args[0]
+    if matrix.terms.get(()) != UNIT:
+        parts = words.terms(matrix)
+        for part in (*parts, *(matrix - other for other in parts if len(parts) == 3)):
+            if search.plainly(injective(part)):
+                inner = search.simplify(words.inverse(part) * matrix)
+                if inner.terms.get(()) == UNIT and len(inner.terms) <= len(parts):
+                    search.learn(
+                        *search.use(by("congruence", "det", (matrix,), (part * inner,))), prefer=each
+                    )
+                    search.learn(*search.use(axiom("det-product", A=part, B=inner)), prefer=each)
+        return
+    rest = matrix - m.identity(matrix.shape.rows)
+    ways = list(words.factorings(rest))
+    if any(m.waist(word) is not None for word in rest.terms):
+        ways += [way for way in [words.outer_product(rest)] if way[0] * way[1] == rest]
+    turned = [(_size(search.simplify(right * left)), left, right) for left, right in ways]
+    if turned and (best := min(turned, key=lambda way: way[0]))[0] < _size(rest):
+        yield axiom("det-rotation", U=best[1], V=best[2])
+    if (scale := words.ratio(search.simplify(rest * rest), rest)) and search.can_divide(scale):
+        yield axiom("det-idempotent", A=rest * scale**-1, s=Poly.of(scale))
 
 
 def _size(poly: Poly) -> tuple[bool, int, list[tuple[int, int, m.Word]]]:

@@ -124,7 +124,8 @@ def _by_size(search: Simplifier, fact: Fact) -> Iterator[Step]:
             gram = side.T * side
             if search.is_zero(gram) and not gram.shape.is_scalar:
                 search.learn(*search.use(by("congruence", "trace", (gram,), (gram - gram,))))
-        if search.plainly(nonnegative(-m.trace(subject.T * subject))):
+        length = search.simplify(m.trace(subject.T * subject))
+        if len(length.scalar.terms) <= 3 and search.plainly(nonnegative(-length)):
             yield axiom("real", Z=subject)
 
 

@@ -136,9 +136,6 @@ def logarithm(search: Simplifier, each: Atom) -> Iterator[Step]:
             yield axiom("log-product", a=value, b=value**-1)
         elif part != value:
             yield axiom("log-product", a=part, b=value * part**-1)
-    for point in (value, value**-1):
-        yield axiom("log-tangent", a=point)
-        yield axiom("log-tangent-strict", a=point)
 
 
 def exponential(search: Simplifier, each: Atom) -> Iterator[Step]:
@@ -164,8 +161,6 @@ def exponential(search: Simplifier, each: Atom) -> Iterator[Step]:
         yield axiom("exp-multiple", a=value, k=Size.of(int(number.q)))
     elif (inner := words.single(value)) and inner.op == "log":
         yield axiom("exp-log", a=inner.args[0])
-    if search.round > 1:
-        yield axiom("log-tangent", a=Poly.of(each))
 
 
 def power(search: Simplifier, each: Atom) -> Iterator[Step]:

@@ -47,6 +47,8 @@ def _of_tensor(matrix: Poly) -> Iterator[Step]:
 def _by_structure(search: Simplifier, letter: Atom, stated: Poly) -> Iterator[Step]:
     """Formulas that completion would find late or never: for blocks, rank-one updates and special letters."""
     matrix = search.simplify(stated)
+    if len(stated.terms) == 1 and not stated.shape.is_scalar and words.inverse(stated) != Poly.of(letter):
+        yield axiom("penrose-unique", U=stated, V=words.inverse(stated))
     special = any(each.op in ("slice", "kron", "diagonal") for each in matrix.atoms)
     rank_one = not matrix.shape.is_scalar and any(m.waist(word) is not None for word in matrix.terms)
     if not special and not rank_one:
@@ -190,11 +192,13 @@ def _by_gram_or_determinant(search: Simplifier, fact: Fact) -> Iterator[Step]:
     if subject.shape.is_scalar or not subject:
         return
     symmetric = subject.shape.is_square and search.is_zero(subject - subject.T)
-    if not symmetric and subject.weight < HEAVIEST_SQUARED:
+    if not subject.shape.is_square or (
+        not symmetric and len(subject.terms) > 1 and subject.weight < HEAVIEST_SQUARED
+    ):
         yield axiom("injective-factor", A=subject.T, B=subject)
     if symmetric and search.use(axiom("definite", A=-subject)):
         yield axiom("injective-multiple", s=Poly.of(-1), A=-subject)
-    if subject.shape.is_square and search.round:
+    if subject.shape.is_square and search.round and (len(subject.terms) <= 3 or words.partition(subject)):
         yield axiom("det-invertible", A=subject)
 
 

@@ -27,15 +27,15 @@ class WordRules:
         self.search = search
         self.relate = relate
         self.rules: dict[Word, Poly] = {}
-        self.leads: dict[Atom, list[Word]] = {}  # by first letter
+        self.lengths: dict[Atom, dict[int, None]] = {}  # of the leading words that start with each letter
         self.special: dict[Atom, None] = {}  # letters seen that merge with their neighbours
         self.pairs: list[tuple[int, int, tuple[Word, ...], list[Multiple]]] = []
         self.ticket = count()
 
     def matches(self, word: Word) -> Iterator[tuple[int, Word]]:
         for at, letter in enumerate(word):
-            for lead in self.leads.get(letter, ()):
-                if word[at : at + len(lead)] == lead:
+            for length in self.lengths.get(letter, ()):
+                if at + length <= len(word) and (lead := word[at : at + length]) in self.rules:
                     yield at, lead
 
     def quotient(self, factor: Scalar, divisor: Scalar) -> Scalar | None:
@@ -89,9 +89,9 @@ class WordRules:
             self.consider((lead,), self.difference(lead, lead, relation, 0))
             return
         stale = [other for other, old in self.rules.items() if strong and _is_outdated(other, old, lead)]
-        displaced = [self.remove(other) for other in stale]
+        displaced = [self.rules.pop(other) for other in stale]
         self.rules[lead] = relation
-        self.leads.setdefault(lead[0], []).append(lead)
+        self.lengths.setdefault(lead[0], {})[len(lead)] = None
         for other in self.rules:
             self.overlap(lead, other)
             if other != lead:
@@ -101,10 +101,6 @@ class WordRules:
         self.close(lead)
         for old in displaced:
             self.relate(old)
-
-    def remove(self, lead: Word) -> Poly:
-        self.leads[lead[0]].remove(lead)
-        return self.rules.pop(lead)
 
     def eliminable(self, relation: Poly, prefer: Atom | None) -> Word | None:
         """A letter that the relation expresses by others. Doing away with it beats any order of words."""
@@ -126,7 +122,7 @@ class WordRules:
         return [times(first, Poly.of(other.terms[end]), after), times(other, before * -first.terms[lead])]
 
     def overlap(self, first: Word, second: Word) -> None:
-        for shared in range(1, min(len(first), len(second))):
+        for shared in range(1, min(len(first), len(second))) if second[0] in first else ():
             if first[-shared:] == second[:shared]:
                 word = first + second[shared:]
                 self.consider(

@@ -160,6 +160,10 @@ def by_monotony(search: Simplifier, fact: Fact) -> Iterator[Step]:
             if dets[0] and dets[1] and dets[0].op == dets[1].op == "det":
                 search.learn(*search.use(axiom("log-det-concave", A=dets[0].args[0], B=dets[1].args[0])))
     for each in subject.atoms:
+        if each.op in ("log", "exp"):
+            for point in (each.args[0], each.args[0] ** -1 if each.op == "log" else -each.args[0]):
+                for name in (f"{each.op}-tangent", f"{each.op}-tangent-strict"):
+                    search.learn(*search.use(axiom(name, a=point)))
         if each.op == "trace" and each.args[0].shape.rows is not ONE and len(each.args) == 2:
             search.learn(
                 *search.use(axiom("cauchy-schwarz", A=Poly.of(each.args[0]).T, C=Poly.of(each.args[1])))

@@ -157,6 +157,8 @@ class Simplifier(Search):
 
     def relate(self, relation: Poly, prefer: Atom | None = None) -> None:
         """Make a rule of something that is known to be zero."""
+        # Its last normal form may have come from this very relation, as a rule that has since been removed.
+        self.normal.pop(relation, None)
         reduced = self.simplify(relation)
         if not reduced:
             return
@@ -181,7 +183,7 @@ class Simplifier(Search):
 
     def relate_scalar(self, relation: Poly, prefer: Atom | None) -> None:
         scalar = relation.scalar
-        if prefer is None or prefer not in scalar.atoms:
+        if prefer is None or prefer not in scalar.atoms or set(words.by_power(scalar, prefer)) - {0, 1}:
             unit = UNIT
             for each, power in scalar.factors[1]:
                 if power < 0 or self.plainly(injective(Poly.of(each))):
@@ -190,9 +192,6 @@ class Simplifier(Search):
             if relation.scalar.number is not None:
                 self.multiple(relation, relation**-1)
                 return None
-        else:
-            clear = Scalar.term([(each, n) for each, n in scalar.denominators.items() if each == prefer])
-            relation = self.multiple(relation, Poly.of(clear))
         scalar = relation.scalar
         ranked = sorted(scalar.atoms, key=lambda a: (a == prefer, a.op != "size", a.weight, a), reverse=True)
         outermost = [a for a in ranked if not any(a in m.inside(b) for b in ranked if b != a)]
@@ -235,7 +234,7 @@ class Simplifier(Search):
         self.failed.clear()
         self.normal.clear()
         rules = self.words.rules
-        weak = [self.words.remove(lead) for lead in list(rules) if rules[lead].terms[lead] != UNIT]
+        weak = [rules.pop(lead) for lead in list(rules) if rules[lead].terms[lead] != UNIT]
         weak, self.weak = weak + self.weak, []
         for relation in weak:
             self.relate(relation)

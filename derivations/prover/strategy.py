@@ -24,7 +24,8 @@ from derivations.prover import (
     signs,
     words,
 )
-from derivations.prover.search import Exhausted, Tactic, by
+from derivations.prover.lemmas import chained, relevant
+from derivations.prover.search import Exhausted, Tactic
 from derivations.prover.simplifier import Simplifier, Theory, on_normal_forms
 from derivations.syntax.claims import Goal
 
@@ -35,18 +36,16 @@ class Round(NamedTuple):
     overlaps: int  # how many pairs of rules to complete
     fuel: int
     forward: tuple[Forward, ...] = ()
-    lemmas: bool = False
 
 
 ROUNDS = (
     Round(0, 1),
     Round(20, 2, (consequences.dimensions,)),
-    Round(60, 2, (consequences.inverses, consequences.invariants, consequences.dimensions), lemmas=True),
+    Round(60, 2, (consequences.inverses, consequences.invariants, consequences.dimensions)),
     Round(200, 3, (consequences.invariants, consequences.dimensions)),
     Round(600, 3),
 )
-WORK = 150_000
-MOST_LEMMAS = 40
+WORK = 40_000
 
 
 def _exists(search: Simplifier, fact: Fact) -> Iterator[Step]:
@@ -119,7 +118,7 @@ def prove(
         for each in rounds:
             with suppress(Rejected):
                 if (
-                    _reaches(search, each, lemmas[-MOST_LEMMAS:])
+                    _reaches(search, each, lemmas)
                     and (found := search.certificate(problem.wanted)) is not None
                 ):
                     return verify(problem, found)
@@ -133,8 +132,10 @@ def _reaches(search: Simplifier, each: Round, lemmas: Sequence[Proved]) -> bool:
         with suppress(Rejected):
             for step in forward(search):
                 search.learn(*search.use(step))
-    for lemma in lemmas if each.lemmas else ():
-        with search.fuelled(1):
-            search.learn(*search.use(by("lemma", lemma)))
+    with search.fuelled(1):
+        if not search.round:
+            chained(search, lemmas)
+        for step in relevant(search, lemmas):
+            search.learn(*search.use(step))
     search.words.complete(each.overlaps)
     return all(map(search.prove, search.problem.wanted))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import Any, cast
 
 from derivations.kernel import matrices as m
@@ -56,7 +55,8 @@ def without_suffix(poly: Poly, suffix: Word) -> Poly:
 
 
 def common_prefix(poly: Poly) -> Word:
-    return cast(Word, commonprefix(cast(Any, list(poly.terms)))) if poly else ()
+    first, last = min(poly.terms, default=()), max(poly.terms, default=())
+    return first[: next((at for at, letter in enumerate(first) if letter != last[at]), len(first))]
 
 
 def factorings(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
@@ -102,7 +102,15 @@ def split(total: Size, at: Size) -> tuple[Poly, Poly]:
 
 
 def inverse(poly: Poly) -> Poly:
-    return poly**-1 if poly.shape.is_scalar else m.apply("pinv", poly)
+    """Of an invertible matrix, with no new letter where none is needed."""
+    if poly.shape.is_scalar:
+        return poly**-1
+    if len(poly.terms) > 1:
+        return m.apply("pinv", poly)
+    [(bare, factor)] = poly.words()
+    letter = single(bare)
+    undone: Poly = letter.args[0] if letter and letter.op == "pinv" else m.apply("pinv", bare)
+    return undone * factor**-1
 
 
 def number(value: Any) -> Poly:

@@ -10,8 +10,8 @@ True
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -24,18 +24,21 @@ class Size:
     """Equal sizes are one object, because comparing shapes is the commonest operation of all."""
 
     terms: Terms
+    names: tuple[str, ...] = field(init=False)
+
+    def __post_init__(self) -> None:
+        names = dict.fromkeys(name for monomial, _ in self.terms for name in monomial)
+        object.__setattr__(self, "names", tuple(names))
 
     @staticmethod
+    @lru_cache(256)
     def of(number: int) -> Size:
         return _collect([((), number)])
 
     @staticmethod
+    @lru_cache(256)
     def named(name: str) -> Size:
         return _collect([((name,), 1)])
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for monomial, _ in self.terms for name in monomial))
 
     @property
     def literal(self) -> int | None:
@@ -45,7 +48,7 @@ class Size:
         return sum(factor * prod(sizes[name] for name in monomial) for monomial, factor in self.terms)
 
     def substitute(self, sizes: Mapping[str, Size]) -> Size:
-        if not any(name in sizes for monomial, _ in self.terms for name in monomial):
+        if sizes.keys().isdisjoint(self.names):
             return self
         total = ZERO
         for monomial, factor in self.terms:
@@ -79,16 +82,16 @@ class Size:
         return None if slope is None or name in slope.names else (-rest).over(slope)
 
     def __add__(self, other: Size) -> Size:
-        return _collect(self.terms + other.terms)
+        return _sum(self, other)
 
     def __neg__(self) -> Size:
-        return _collect((monomial, -factor) for monomial, factor in self.terms)
+        return _product(self, Size.of(-1))
 
     def __sub__(self, other: Size) -> Size:
         return self + -other
 
     def __mul__(self, other: Size) -> Size:
-        return _collect((tuple(sorted(a + b)), x * y) for a, x in self.terms for b, y in other.terms)
+        return _product(self, other)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _interned, (self.terms,)
@@ -110,6 +113,16 @@ class Size:
 @cache
 def _interned(terms: Terms) -> Size:
     return Size(terms)
+
+
+@lru_cache(4096)
+def _sum(a: Size, b: Size) -> Size:
+    return _collect(a.terms + b.terms)
+
+
+@lru_cache(4096)
+def _product(a: Size, b: Size) -> Size:
+    return _collect((tuple(sorted(u + v)), x * y) for u, x in a.terms for v, y in b.terms)
 
 
 def _collect(terms: Iterable[tuple[Monomial, int]]) -> Size:

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
 from operator import is_
 from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
+from derivations.syntax.lazy import lazy
 from derivations.syntax.sizes import UNSHAPED, Shape, Size
 from derivations.syntax.source import NOWHERE, Span
 
@@ -30,15 +30,15 @@ class Node:
     shape: Shape = field(default=UNSHAPED, kw_only=True)
     span: Span = field(default=NOWHERE, kw_only=True)
 
-    @cached_property
+    @lazy
     def parts(self) -> tuple[Any, ...]:
         return tuple(getattr(self, name) for name in self.__match_args__)
 
-    @cached_property
+    @lazy
     def children(self) -> tuple[Node, ...]:
         return tuple(_nodes(self.parts))
 
-    @cached_property
+    @lazy
     def free(self) -> frozenset[str]:
         """The declared names and indices in it that nothing binds."""
         match self:
@@ -49,7 +49,7 @@ class Node:
         names = frozenset[str]().union(*(child.free for child in self.children))
         return names - self.variable.free if isinstance(self, Summation | Optimum | Limit | ForAll) else names
 
-    @cached_property
+    @lazy
     def _hash(self) -> int:
         return hash((type(self), self.shape, self.parts))
 
