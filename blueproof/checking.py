@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from pathlib import Path
+from threading import Lock
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 
 # Given the results as they come and their number, it passes them on.
 Progress = Callable[[Iterator[ClaimResult], int], Iterable[ClaimResult]]
+
+# FLINT has one working precision for the whole process, so threads take turns, a claim at a time.
+_TURN = Lock()
 
 
 def check_scripts(
@@ -65,12 +69,12 @@ class Section:
         if position not in self.unchecked:
             # Its own proof, and those of later claims, must not serve it as lemmas.
             self.judge, self.unchecked = Judge(self.options), dict(enumerate(self.claims))
-        result = self._checked(self.unchecked.pop(position))
-        earlier = [at for at in self.unchecked if at < position]
-        if earlier and result.verdict == "tested":
-            for at in earlier:
-                self._checked(self.unchecked.pop(at))
-            result = self._checked(self.claims[position])
+        with _TURN:
+            result = self._checked(self.unchecked.pop(position))
+            if result.verdict == "tested" and (earlier := [at for at in self.unchecked if at < position]):
+                for at in earlier:
+                    self._checked(self.unchecked.pop(at))
+                result = self._checked(self.claims[position])
         return result
 
     def _checked(self, claim: Claim) -> ClaimResult:

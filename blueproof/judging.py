@@ -45,6 +45,7 @@ class Ruling:
     proof: Proved | None = None
     finding: Finding | None = None
     confirmed: bool = False  # whether the finding is that of the high-precision check
+    searched: int = 0  # instances of the wide search, for a step without a proof
     counterexample: Counterexample | None = None
     conditions: tuple[Has, ...] = ()
     for_ends: Step | None = None  # the refuted ends, if this step only takes the blame for them
@@ -128,7 +129,9 @@ class Judge:
             last = self.examiner.confirm(goal, deadline) if wide.status == "holds" else wide
             if last.status == "fails":
                 return ruled("refuted", last)
-            return replace(ruled("tested" if _held(last) else "undecided", last), confirmed=_held(last))
+            if not _held(last):
+                return ruled("undecided", last)
+            return replace(ruled("tested", last), confirmed=True, searched=wide.instances)
         precise = self.examiner.confirm(goal, deadline)
         last = precise if precise.status == "fails" or _held(precise) else first
         if last.status != "fails" and not _held(last):

@@ -100,10 +100,13 @@ def _step(ruling: Ruling, of_claim: list[str]) -> StepResult:
 
 def _passing_message(verdict: Verdict, numeric: Numeric) -> str:
     instances = f"{numeric.instances} instance{'s' * (numeric.instances != 1)}"
-    precision = f"at {numeric.digits} digits" if numeric.digits else "exactly"
+    measured = numeric.digits and numeric.max_residual is not None
+    how = f"at {numeric.digits} digits" if measured else f"by {numeric.method}"
     if verdict == "proved":
-        return f"holds for all sizes, and was checked on {instances} {precision}"
-    return f"no proof was found, but it held on all {instances} {precision}"
+        return f"holds for all sizes, and was checked on {instances} {how}"
+    return (
+        f"no proof was found, but it held on {instances} {how}, and on {numeric.searched} in a wider search"
+    )
 
 
 def _message(ruling: Ruling, label: str = "") -> str:
@@ -210,5 +213,6 @@ def _numeric(rulings: tuple[Ruling, ...], options: Options) -> Numeric:
         options.digits if precise else None,
         min(finding.instances for finding in findings),
         None if not residuals else f"{max(residuals):.0e}" if any(residuals) else "0",
-        "; ".join(dict.fromkeys(finding.method for finding in findings if finding.method)),
+        " and ".join(dict.fromkeys(finding.method for finding in findings if finding.method)),
+        min((ruling.searched for ruling in rulings if ruling.verdict == "tested"), default=0),
     )

@@ -68,6 +68,7 @@ class Numeric:
     instances: int
     max_residual: str | None
     method: str = ""
+    searched: int = 0  # the fewest instances on which the wide search tried a step that has no proof
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,8 @@ class Row(NamedTuple):
         instances, digits, residual = ("-" if figure is None else str(figure) for figure in figures)
         name = clipped(claim.label) or f"{os.path.basename(claim.file)}:{claim.line}"
         mistake = ["a mistake, caught" if claim.ok else "a mistake, NOT caught"] * claim.mistake
-        note = "; ".join([*mistake, *_remarks(claim)])
+        method = [f"checked by {numeric.method}"] if numeric and numeric.max_residual is None else []
+        note = "; ".join([*mistake, *_remarks(claim), *method])
         return Row(name, claim.verdict, instances, digits, residual, _colour(claim), note)
 
 
@@ -180,8 +181,6 @@ def _remarks(claim: ClaimResult) -> Iterator[str]:
         yield f"provided that {' and '.join(claim.conditions)}"
     further = ((step.line, " and ".join(step.conditions)) for step in claim.steps if step.conditions)
     yield from (f"line {line} takes for granted that {needs}" for line, needs in dict.fromkeys(further))
-    if claim.numeric and claim.numeric.max_residual is None and claim.numeric.method:
-        yield f"checked by {claim.numeric.method}"
 
 
 def _expectation(claim: ClaimResult) -> Iterator[str]:

@@ -109,7 +109,9 @@ def test_a_pass_reports_its_numeric_check(digits):
 
 def test_without_a_proof_a_true_claim_is_tested(no_prover):
     text = SQUARE + "claim: (AB)' = B'A'"
-    assert (only_claim(text).verdict, check(text).ok) == ("tested", True)
+    claim = only_claim(text)
+    assert (claim.verdict, claim.ok) == ("tested", True)
+    assert claim.numeric.searched > claim.numeric.instances
     assert not check(text, require_proof=True).ok
 
 
