@@ -43,7 +43,6 @@ def main(runs: int, statements: Path) -> None:
         "import sympy": ["-c", "import sympy"],
         "the three statements": [*CHECK, str(statements)],
         "with the library's steps": [*CHECK, *(f"--only={name}" for name in THEOREMS)],
-        "Python alone": ["-c", "pass"],
     }
     # The first round only fills the caches of bytecode and of the disk.
     rounds = [[measure(arguments) for arguments in commands.values()] for _ in range(runs + 1)][1:]
