@@ -593,6 +593,14 @@ def apply(op: str, *args: Poly) -> Poly:
             return vec(first)
         case "det" if first.shape.is_scalar:
             return first
+        case "det" | "rank" if not first:
+            return Poly.of(0)
+        case "det" if first == identity(first.shape.rows):
+            return Poly.of(1)
+        case "exp" if not first:
+            return Poly.of(1)
+        case "log" if first == Poly.of(1):
+            return Poly.of(0)
         case "pinv" | "root" if not first or first == identity(first.shape.rows):
             return first.T
         case "pinv":

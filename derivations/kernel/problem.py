@@ -26,8 +26,11 @@ class Problem:
     def __init__(self, goal: Goal) -> None:
         self.goal = goal
         self.lowering = Lowering(goal.context)
-        notes, facts = self.lowering.statement(goal.relation)
-        self.wanted = (*(note.fact for note in notes), *facts)
+
+    @cached_property
+    def wanted(self) -> tuple[Fact, ...]:
+        notes, facts = self.lowering.statement(self.goal.relation)
+        return (*(note.fact for note in notes), *facts)
 
     @cached_property
     def given(self) -> tuple[Given, ...]:

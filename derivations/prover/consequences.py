@@ -47,6 +47,9 @@ def _unpacked(search: Simplifier, fact: Fact) -> Iterator[Step]:
         yield axiom("semidefinite-symmetric", A=subject)
     if fact.kind == "injective" and not subject.shape.is_square and (len(subject.terms) > 1):
         yield order.square("positive", subject, m.identity(subject.shape.rows))
+    if fact.kind == "injective" and subject == subject.T and words.partition(subject):
+        with search.fuelled(0):
+            search.learn(*search.use(axiom("semidefinite-invertible", A=subject)))
     for half in words.partition(subject.T) or ():
         if fact.kind == "injective" and not words.partition(subject):
             yield axiom("injective-product", A=subject, B=half)

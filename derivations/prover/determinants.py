@@ -22,8 +22,6 @@ def determinant(search: Simplifier, each: Atom) -> Iterator[Step]:
         if first.shape == (right := m.product(rest)).shape:
             yield axiom("det-product", A=first, B=right)
     yield from congruent(search, each)
-    if not matrix:
-        yield axiom("det-multiple", s=Poly.of(0), A=m.identity(matrix.shape.rows))
     if len(matrix.terms) == 1:
         yield from _of_word(matrix)
     for left, right in words.factorings(matrix):
@@ -43,8 +41,6 @@ def _of_word(matrix: Poly) -> Iterator[Step]:
     [(word, factor)] = matrix.terms.items()
     if factor != UNIT:
         yield axiom("det-multiple", s=Poly.of(factor), A=Poly(matrix.shape, {word: UNIT}))
-    elif not word:
-        yield axiom("det-identity", n=matrix.shape.rows)
     elif len(word) == 1 and word[0].op in ("pinv", "root"):
         yield axiom("det-product", A=matrix, B=word[0].args[0] if word[0].op == "pinv" else matrix)
     elif len(word) == 1 and word[0].op == "kron":
@@ -86,8 +82,6 @@ def _size(poly: Poly) -> tuple[bool, int, list[tuple[int, int, m.Word]]]:
 def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
     matrix: Poly = each.args[0]
     yield from congruent(search, each)
-    if not matrix:
-        yield axiom("rank-trace", A=matrix)
     for side in (matrix, matrix.T):
         if side is not matrix:
             search.learn(*search.use(axiom("rank-transpose", A=matrix)))

@@ -113,7 +113,9 @@ def _by_size(search: Simplifier, fact: Fact) -> Iterator[Step]:
     """Real numbers: what has no length is zero, and positive numbers with equal logarithms are equal."""
     subject = fact.subject
     parts = words.terms(subject)
-    if len(parts) == 2 and subject.shape.is_scalar and any(each.op == "exp" for each in subject.atoms):
+    # Exponentials are split term by term, which is no standard form over a common denominator.
+    split = any(each.op == "exp" and each.args[0].scalar.divisors for each in subject.atoms)
+    if len(parts) == 2 and subject.shape.is_scalar and split:
         for a, b in ((parts[0], -parts[1]), (-parts[0], parts[1])):
             if search.prove(positive(a)) and search.prove(positive(b)):
                 logs = m.apply("log", a), m.apply("log", b)

@@ -14,7 +14,7 @@ from derivations.kernel.proof import Step
 from derivations.kernel.scalars import Atom, Scalar
 from derivations.prover import words
 from derivations.prover.rewriting import traced
-from derivations.prover.search import axiom, by, times
+from derivations.prover.search import axiom, by
 from derivations.prover.simplifier import Simplifier, congruent
 from derivations.syntax.sizes import ZERO, Size
 
@@ -103,6 +103,8 @@ def root(search: Simplifier, each: Atom) -> Iterator[Step]:
         return
     search.learn(*(fact for fact in search.use(axiom("root", A=value)) if fact.kind != "zero"))
     yield from congruent(search, each)
+    if (inner := words.single(value)) and inner.op == "exp":
+        yield axiom("root-unique", A=value, B=m.apply("exp", inner.args[0] * Scalar.of(fmpq(1, 2))))
     if each.shape.is_scalar:
         candidate, rest = Poly.of(1), value
         for part, power in _signed_factors(search, value, strict=False):
@@ -115,7 +117,7 @@ def root(search: Simplifier, each: Atom) -> Iterator[Step]:
     else:
         if (scale := words.ratio(search.simplify(value * value), value)) and search.can_divide(scale):
             yield axiom("root-unique", A=value, B=value * m.apply("root", Poly.of(scale)) ** -1)
-        if (inner := words.single(value)) and inner.op == "pinv":
+        if inner and inner.op == "pinv":
             yield axiom("root-unique", A=value, B=m.apply("pinv", m.apply("root", inner.args[0])))
     yield axiom("root", A=value)
 
@@ -126,7 +128,7 @@ def logarithm(search: Simplifier, each: Atom) -> Iterator[Step]:
         return
     yield from congruent(search, each)
     inner = words.single(value)
-    if value == Poly.of(1) or (inner and inner.op == "root"):
+    if inner and inner.op == "root":
         yield axiom("log-product", a=value, b=value)
     if inner and inner.op == "exp":
         yield axiom("log-exp", a=inner.args[0])
@@ -142,8 +144,8 @@ def exponential(search: Simplifier, each: Atom) -> Iterator[Step]:
     value: Poly = each.args[0]
     search.learn(*search.use(axiom("exp-positive", a=value)))
     yield from congruent(search, each)
-    first, *rest = words.terms(value) or [value]
-    if rest or not value:
+    first, *rest = words.terms(value)
+    if rest:
         yield axiom("exp-sum", a=first, b=value - first)
         return
     [number] = value.scalar.terms.values()
@@ -152,13 +154,11 @@ def exponential(search: Simplifier, each: Atom) -> Iterator[Step]:
         yield axiom("exp-sum", a=value, b=-value)
     elif number.p > 1:
         yield axiom("exp-multiple", a=unit * Scalar.of(fmpq(1, number.q)), k=Size.of(int(number.p)))
-    elif number.q % 2 == 0 and number.q <= HIGHEST_SPLIT_POWER:
-        if search.use(axiom("exp-sum", a=value, b=value)):
-            twice = m.apply("exp", value + value)
-            search.combined(Poly.of(each) ** 2 - twice, [times(twice - Poly.of(each) ** 2, Poly.of(-1))])
-            yield axiom("root-unique", A=twice, B=Poly.of(each))
+    elif number.q == 2 and (inner := words.single(unit)) and inner.op == "log":
+        search.learn(*search.use(axiom("exp-multiple", a=value, k=Size.of(2))))
+        yield axiom("root-unique", A=inner.args[0], B=Poly.of(each))
     elif 1 < number.q <= HIGHEST_SPLIT_POWER:
-        yield axiom("exp-multiple", a=value, k=Size.of(int(number.q)))
+        yield axiom("exp-multiple", a=value, k=Size.of(int(number.q.factor()[0][0])))
     elif (inner := words.single(value)) and inner.op == "log":
         yield axiom("exp-log", a=inner.args[0])
 

@@ -47,6 +47,7 @@ def _of_tensor(matrix: Poly) -> Iterator[Step]:
 def _by_structure(search: Simplifier, letter: Atom, stated: Poly) -> Iterator[Step]:
     """Formulas that completion would find late or never: for blocks, rank-one updates and special letters."""
     matrix = search.simplify(stated)
+    yield from _of_tensor(matrix) if matrix == stated else ()
     if len(stated.terms) == 1 and not stated.shape.is_scalar and words.inverse(stated) != Poly.of(letter):
         yield axiom("penrose-unique", U=stated, V=words.inverse(stated))
     special = any(each.op in ("slice", "kron", "diagonal") for each in matrix.atoms)
@@ -89,14 +90,19 @@ def corners(search: Simplifier, matrix: Poly) -> Iterator[tuple[Poly, Poly]]:
 
 
 def _as_written(search: Simplifier, fact: Fact) -> Iterator[Step]:
-    for first, *rest in written(search.problem, fact.subject, "Product"):
-        if (right := m.product(rest)).shape.is_scalar or first.shape.is_scalar:
-            scalar, other = (first, right) if first.shape.is_scalar else (right, first)
-            yield axiom("injective-multiple", s=scalar, A=other)
-        elif first.shape.cols is right.shape.rows:
-            yield axiom("injective-product", A=first, B=right)
-        if fact.subject.shape.is_square and not first.shape.is_square:
+    for factors in written(search.problem, fact.subject, "Product"):
+        narrow = any(not each.shape.is_square for each in factors)
+        if narrow and fact.subject.shape.is_square:
             yield axiom("definite", A=fact.subject)
+        elif all(search.prove(injective(each)) for each in factors):
+            so_far = factors[0]
+            for each in factors[1:]:
+                if each.shape.is_scalar or so_far.shape.is_scalar:
+                    scalar, other = (each, so_far) if each.shape.is_scalar else (so_far, each)
+                    search.use(axiom("injective-multiple", s=scalar, A=other))
+                else:
+                    search.use(axiom("injective-product", A=so_far, B=each))
+                so_far *= each
 
 
 def _known(search: Simplifier, fact: Fact) -> Iterator[Step]:

@@ -38,12 +38,10 @@ def axiom(name: str, **binding: Poly | Size) -> Step:
 class Search:
     """`fuel` bounds how many guesses may be nested. `work` bounds everything, and makes runs repeat."""
 
-    def __init__(
-        self, problem: Problem, tactics: Mapping[str, Sequence[Tactic]], work: int, deadline: float
-    ) -> None:
+    def __init__(self, problem: Problem, tactics: Mapping[str, Sequence[Tactic]], deadline: float) -> None:
         self.problem = problem
         self.tactics = tactics
-        self.work = work
+        self.work = 0
         self.deadline = deadline
         self.fuel = 0
         self.derived: dict[Fact, Derivation] = {}

@@ -8,19 +8,17 @@ from functools import wraps
 from typing import Any
 
 from derivations.kernel import matrices as m
-from derivations.kernel.facts import Fact, injective, zero
+from derivations.kernel.facts import Fact, injective
 from derivations.kernel.matrices import Poly
 from derivations.kernel.problem import Problem
 from derivations.kernel.proof import Step
-from derivations.kernel.scalars import UNIT, Atom, Rejected, Scalar
+from derivations.kernel.scalars import DIVISOR, UNIT, Atom, Rejected, Scalar
 from derivations.prover import words
 from derivations.prover.rewriting import WordRules
 from derivations.prover.search import Multiple, Search, Tactic, axiom, by, times
 
 # Yields steps that tell something of an atom. The first that applies is enough, if it does away with the atom.
 Theory = Callable[[Any, Atom], Iterator[Step]]
-
-CONTRADICTION = zero(Poly.of(1))
 
 
 class Simplifier(Search):
@@ -31,12 +29,11 @@ class Simplifier(Search):
         problem: Problem,
         tactics: Mapping[str, Sequence[Tactic]],
         theories: Mapping[str, Theory],
-        work: int,
         deadline: float,
     ) -> None:
-        super().__init__(problem, tactics, work, deadline)
+        super().__init__(problem, tactics, deadline)
         self.theories = theories
-        self.round = 0
+        self.round = -1
         self.words = WordRules(self, self.relate)
         self.values: dict[Atom, Poly] = {}
         self.powers: dict[Atom, Poly] = {}
@@ -120,6 +117,15 @@ class Simplifier(Search):
             self.studying.discard(each)
         self.studied[each] = self.round, self.version
 
+    def is_settled(self, each: Atom) -> bool:
+        """Studying one atom in the middle of another tangles the two, so it is done only where needed."""
+        return (
+            not each.args
+            or each.op not in self.theories
+            or (each in self.studied and each not in self.studying)
+            or each.op in ("trace", "transpose")
+        )
+
     def is_gone(self, each: Atom) -> bool:
         return each in self.values or (each,) in self.words.rules
 
@@ -139,21 +145,11 @@ class Simplifier(Search):
         if fact.kind == "positive":
             self.learn(*(each for each in self.use(axiom("definite", A=subject)) if each.kind == "injective"))
         elif fact.kind == "injective" and not subject:
-            self.contradict(subject)
+            self.learn(*self.use(axiom("rank-injective", A=subject)))
         elif fact.kind == "injective" and subject.shape.is_scalar:
             for each, power in subject.scalar.factors[1]:
                 if power > 0 and (part := Poly.of(each)) != subject:
                     self.learn(*self.use(axiom("injective-factor", A=subject * part**-1, B=part)))
-
-    def contradict(self, subject: Poly) -> None:
-        """It is both zero and of full column rank."""
-        if subject.shape.is_scalar and subject:
-            if self.can_divide(subject.scalar):
-                self.multiple(subject, subject**-1)
-        elif not subject:
-            self.learn(
-                *self.use(axiom("rank-injective", A=subject)), *self.use(axiom("rank-trace", A=subject))
-            )
 
     def relate(self, relation: Poly, prefer: Atom | None = None) -> None:
         """Make a rule of something that is known to be zero."""
@@ -185,8 +181,10 @@ class Simplifier(Search):
         scalar = relation.scalar
         if prefer is None or prefer not in scalar.atoms or set(words.by_power(scalar, prefer)) - {0, 1}:
             unit = UNIT
-            for each, power in scalar.factors[1]:
-                if power < 0 or self.plainly(injective(Poly.of(each))):
+            powers = scalar.factors[1]
+            sums = sum(each.op == DIVISOR and power > 0 for each, power in powers)
+            for each, power in powers:
+                if power < 0 or ((each.op != DIVISOR or sums > 1) and self.plainly(injective(Poly.of(each)))):
                     unit *= Scalar.of(each) ** -power
             relation = self.multiple(relation, Poly.of(unit))
             if relation.scalar.number is not None:
@@ -244,6 +242,8 @@ class Simplifier(Search):
         for fact in list(self.facts):
             if fact.kind in kinds and (like is None or like.shape == fact.subject.shape):
                 yield fact
+                if self.studying and not all(map(self.is_settled, fact.subject.atoms)):
+                    continue
                 normal = Fact(fact.kind, (self.simplify(fact.subject),))
                 if (
                     normal not in self.facts

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from derivations.kernel.facts import Fact
+from derivations.kernel.generalising import generalised, namable
 from derivations.kernel.problem import Problem
 from derivations.kernel.proof import Proved, Step, verify
 from derivations.kernel.scalars import Rejected
@@ -25,8 +27,10 @@ from derivations.prover import (
     words,
 )
 from derivations.prover.lemmas import chained, relevant
-from derivations.prover.search import Exhausted, Tactic
+from derivations.prover.search import Exhausted, Tactic, by
 from derivations.prover.simplifier import Simplifier, Theory, on_normal_forms
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Goal
 
 Forward = Callable[[Simplifier], Iterator[Step]]
@@ -39,13 +43,14 @@ class Round(NamedTuple):
 
 
 ROUNDS = (
-    Round(0, 1),
+    Round(0, 0),
     Round(20, 2, (consequences.dimensions,)),
     Round(60, 2, (consequences.inverses, consequences.invariants, consequences.dimensions)),
     Round(200, 3, (consequences.invariants, consequences.dimensions)),
     Round(600, 3),
 )
-WORK = 40_000
+EARLY_ROUNDS = 2
+WORK = 10_000  # in each round
 
 
 def _exists(search: Simplifier, fact: Fact) -> Iterator[Step]:
@@ -110,24 +115,48 @@ def prove(
     rounds: Sequence[Round] = ROUNDS,
 ) -> Proved | None:
     """A proof that the kernel accepted, or None. The search is bounded by work, so it repeats."""
-    with suppress(Rejected, Exhausted, RecursionError):
-        problem = Problem(goal)
-        if all(fact.is_evident for fact in problem.wanted):
-            return verify(problem, ())
-        search = Simplifier(problem, TACTICS, THEORIES, WORK, deadline)
-        for each in rounds:
-            with suppress(Rejected):
-                if (
-                    _reaches(search, each, lemmas)
-                    and (found := search.certificate(problem.wanted)) is not None
-                ):
-                    return verify(problem, found)
-            search.next_round()
+    with suppress(RecursionError):
+        direct = _attempts(goal, lemmas, deadline, rounds)
+        early = islice(direct, EARLY_ROUNDS)
+        wider = _generalising(goal, deadline, rounds[:EARLY_ROUNDS]) if len(rounds) > 1 else iter(())
+        return next(filter(None, chain(early, wider, direct)), None)
     return None
 
 
+def _attempts(
+    goal: Goal, lemmas: Sequence[Proved], deadline: float, rounds: Sequence[Round]
+) -> Iterator[Proved | None]:
+    problem = Problem(goal)
+    try:
+        if all(fact.is_evident for fact in problem.wanted):
+            yield verify(problem, ())
+    except Rejected:
+        return
+    search = Simplifier(problem, TACTICS, THEORIES, deadline)
+    for each in rounds:
+        proved = None
+        with suppress(Rejected, Exhausted):
+            if _reaches(search, each, lemmas) and (found := search.certificate(problem.wanted)) is not None:
+                proved = verify(problem, found)
+        yield proved
+
+
+def _generalising(goal: Goal, deadline: float, rounds: Sequence[Round]) -> Iterator[Proved]:
+    """A step seldom depends on what is inside the parts that it leaves alone, or on how its data are split."""
+    candidates = namable(goal)
+    left, *others = (set(t.walk(side)) for side in sides(goal.relation))
+    parts = [cast(t.Expr, each) for each in t.walk(goal.relation) if each in candidates and each.free]
+    blocks = [each for each in parts if isinstance(each, t.Named) and isinstance(each.body, t.Block)]
+    shared = [each for each in parts if each in left and any(each in other for other in others)]
+    shared = [each for each in shared if not isinstance(each, t.Transpose | t.Negate)]
+    for chosen in dict.fromkeys(map(tuple, filter(None, (blocks, shared)))):
+        for proved in filter(None, _attempts(generalised(goal, chosen), (), deadline, rounds)):
+            yield verify(Problem(goal), (by("generalise", chosen), *proved.certificate))
+
+
 def _reaches(search: Simplifier, each: Round, lemmas: Sequence[Proved]) -> bool:
-    search.fuel = each.fuel
+    search.fuel, search.work = each.fuel, WORK
+    search.next_round()
     for forward in (consequences.given, *each.forward):
         with suppress(Rejected):
             for step in forward(search):
