@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from blueproof.documents.names import Earlier, with_laws
 from blueproof.documents.readings import Link, Reading
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Alternative, Goal
-from derivations.syntax.scope import Meaning, Scope
+from derivations.syntax.scope import Scope
 from derivations.syntax.source import InputError
 from derivations.syntax.steps import assuming, shaped
 
@@ -36,11 +37,25 @@ def goal_given(reading: Reading, premises: Sequence[t.Relation], granted: Sequen
     """Raises where the premises cannot be assumed."""
     relation, scope = reading.relation, reading.scope
     if premises:
+        if not any(map(_is_about_chance, (reading.written, *premises))):
+            scope = _at_one_outcome(scope)
         scope = assuming(scope, [(premise,) for premise in premises])
         [relation], scope = shaped((reading.written,), scope)
     if isinstance(relation, InputError):
         raise relation
     return Goal(scope.context, relation, tuple(dict.fromkeys((*granted, *sides(relation)))))
+
+
+def _is_about_chance(relation: t.Relation) -> bool:
+    return any(isinstance(part, t.Moment | t.Distributed | t.Independent) for part in t.walk(relation))
+
+
+def _at_one_outcome(scope: Scope) -> Scope:
+    """`X'Xb = X'y` is solved for the sample in hand. No fixed `b` would meet it for every outcome of `y`."""
+    context = scope.context
+    declarations = tuple(replace(each, law=None) for each in context.declarations)
+    assumptions = tuple(each for each in context.assumptions if not _is_about_chance(each))
+    return replace(scope, context=replace(context, declarations=declarations, assumptions=assumptions))
 
 
 @dataclass(frozen=True)
@@ -49,7 +64,7 @@ class Alternatives:
     reading: Reading
     premises: tuple[t.Relation, ...]
     conditions: tuple[Condition, ...]
-    displaced: tuple[Mapping[str, Meaning], ...]  # meanings that names had before they were redefined
+    earlier: tuple[Earlier, ...]
     is_guessed: bool
 
     def __call__(self) -> Iterator[Alternative]:
@@ -69,7 +84,7 @@ class Alternatives:
         for question, other in self.link.others(scope, reading):
             yield other, premises, f"it holds in one of two readings, which differ in {question}"
         for earlier in self._earlier(scope):
-            yield earlier, premises, "it holds with an earlier definition of one of its names"
+            yield earlier, premises, "it holds with an earlier definition or law of one of its names"
         names = reading.written.free
         touching = [each for each in self.conditions if each.relation.free & names or not each.relation.free]
         recent = touching[-_MOST_CONDITIONS:]
@@ -86,10 +101,11 @@ class Alternatives:
             yield reading, (*premises, *hypotheses), f"{question} It then holds, and otherwise it is false"
 
     def _earlier(self, scope: Scope) -> Iterator[Reading]:
-        for meanings in filter(None, self.displaced):
+        for meanings, laws in self.earlier[: 2 - (self.earlier[0] == self.earlier[1])]:
+            then = with_laws(replace(scope, names={**scope.names, **meanings}), laws)
             try:
-                other = replace(self.link, parsed={}).read(replace(scope, names={**scope.names, **meanings}))
+                other = replace(self.link, parsed={}).read(then) if meanings or laws else self.reading
             except InputError:
                 continue
-            if other.written != self.reading.written:
+            if other.written != self.reading.written or laws.keys() & other.written.free:
                 yield other

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from blueproof.documents import prose, roles, steps
 from blueproof.documents.alternatives import Condition
@@ -24,7 +25,7 @@ from derivations.syntax.steps import assuming, net
 
 # Claims of one section serve each other as lemmas, so its length bounds the work for each.
 _LONGEST_SECTION = 25
-# A condition that is not assumed outright ends with the next display, or after this many chains.
+# A case ends with the next display, or after this many chains.
 _LONGEST_PASSAGE = 6
 _MOST_STANDING_CONDITIONS = 20
 _STATEMENT = re.compile(r"(?:^|;)[ \t]*(let|assume|define)\b", re.MULTILINE)
@@ -38,6 +39,12 @@ def script_of(parts: Sequence[Part], scope: Scope, trusted: frozenset[str] | Non
     return Script(tuple(walk.claims), tuple(walk.errors), walk.names.scope)
 
 
+class _Imposed(NamedTuple):
+    relation: t.Relation
+    sentence: int
+    last: int | None  # the number of the last chain that it reaches, unless that is the next heading
+
+
 class _Walk:
     def __init__(self, names: Names, trusted: frozenset[str] | None) -> None:
         self.names = names
@@ -46,9 +53,8 @@ class _Walk:
         self.errors: list[InputError] = []
         self.number = -1  # of the chain that is being read
         self.headings = 0
-        self.standing: list[tuple[Condition, int]] = []  # each with the number of its last chain
+        self.standing: list[_Imposed] = []
         self.imposed: list[t.Relation] = []  # by this chain
-        self.above: list[t.Relation] = []  # by the earlier rows of its display
         self.premises: tuple[t.Relation, ...] | None = ()  # for an arrow after the last chain
 
     def take(self, part: Part) -> None:
@@ -88,19 +94,29 @@ class _Walk:
         with suppress(InputError, RecursionError):
             subject = read_side(description.tokens, self.names.scope).expr
             for name in description.properties:
-                self.impose(t.Has(subject, name, span=subject.span), description.cue)
+                relation = t.Has(subject, name, span=subject.span)
+                is_lasting = description.cue in ("assumption", "definition")
+                self.impose(relation, description.sentence, is_lasting=is_lasting)
 
-    def impose(self, relation: t.Relation, cue: prose.Cue) -> None:
-        is_lasting, chains = cue in ("assumption", "definition"), self.names.chains
+    def impose(self, relation: t.Relation, sentence: int, *, is_lasting: bool) -> None:
+        chains = self.names.chains
         later = chains[self.number + 1 : self.number + 1 + _LONGEST_PASSAGE]
         reach = next((at for at, chain in enumerate(later, 1) if chain.is_display), len(later))
-        others = [each for each in self.standing if each[0] != (relation, is_lasting)]
-        last = len(chains) if is_lasting else self.number + reach
-        self.standing = [*others[-_MOST_STANDING_CONDITIONS:], (Condition(relation, is_lasting), last)]
+        others = [
+            it for it in self.standing if it.relation != relation or (it.last is None and not is_lasting)
+        ]
+        imposed = _Imposed(relation, sentence, None if is_lasting else self.number + reach)
+        self.standing = [*others[-_MOST_STANDING_CONDITIONS:], imposed]
+
+    def conditions(self, chain: Chain) -> tuple[Condition, ...]:
+        """A case lets a step pass only in its own sentence. Beyond that, it may or may not be meant."""
+        return tuple(
+            Condition(it.relation, it.last is None or it.sentence == chain.sentence) for it in self.standing
+        )
 
     def read(self, chain: Chain) -> None:
         premises, self.premises = self.premises if chain.after_arrow else (), None
-        self.above, self.imposed = [*self.above, *self.imposed] if chain.starts_row else [], []
+        self.imposed = []
         if broken := self.names.scope.broken:
             message = f"it rests on the error on line {broken.span.line}"
             return self.add(Claim(chain.span, error=InputError("unread", message, chain.span)))
@@ -108,20 +124,18 @@ class _Walk:
             return self.add(
                 Claim(chain.span, error=InputError("unclaimed", "a comment skips it", chain.span))
             )
-        self.standing = [each for each in self.standing if each[1] >= self.number]
-        defined = {max(each.at - 1, 0): each for each in self.names.define(self.number)}
+        self.standing = [each for each in self.standing if each.last is None or each.last >= self.number]
+        defined = self.names.define(self.number)
         made: list[Step] = []
         for at, link in enumerate(links(chain)):
-            near = [*self.above, *self.imposed]
-            others = (each for each, _ in self.standing if each.relation not in near)
-            standing = (*others, *(Condition(each, is_asserted=True) for each in near))
+            standing = self.conditions(chain)
             place = steps.Place(
                 chain, self.number, at, self.names, () if at else premises, standing, self.trusted
             )
             if link.sign.text not in CHECKED:
                 made.append(steps.skipped(link, "unread", f"`{link.sign.span.text}` is no exact relation"))
             elif at not in defined:
-                made.append(self.step(place, link, may_redefine=at == 0))
+                made.append(self.step(place, link))
             elif error := defined[at].error:
                 made.append(steps.unreadable(place, link, error))
             else:
@@ -135,15 +149,16 @@ class _Walk:
             self.add(_claim(chain, made, self.names.scope))
         return None
 
-    def step(self, place: steps.Place, link: Link, *, may_redefine: bool) -> Step:
+    def step(self, place: steps.Place, link: Link) -> Step:
         scope = self.names.scope
-        is_redefined = may_redefine and self.names.redefine(place.chain)
+        is_redefined = place.at == 0 and self.names.redefine(self.number)
         try:
             reading = link.read(scope)
         except InputError as error:
             return steps.unreadable(place, link, error)
-        if is_redefined:
+        if self.names.scope is not scope:
             link.parsed.clear()
+        if is_redefined:
             if isinstance(reading.relation, InputError):
                 return steps.skipped(link, "unclaimed", "it defines the name anew")
             return steps.checked(place, link, reading, "it defines the name anew")
@@ -153,11 +168,19 @@ class _Walk:
         is_model = place.at == 0 and roles.is_model(reading.relation, scope.context.laws)
         if role == "assume" or (role == "define" and place.at == 0) or (is_model and not role):
             return self.assume(link, reading.written)
+        is_lasting = not (role or place.chain.after_arrow or prose.cue(place.chain.lead) == "case")
+        if is_lasting and (stated := roles.stated_law(reading.relation, scope.context.laws)):
+            self.names.give_law(*stated)
+            link.parsed.clear()
+            return steps.skipped(link, "unclaimed", f"it gives `{stated[0]}` another law from here on")
         reason, cue = steps.why_imposed(place, reading)
         if reason:
             self.imposed.append(reading.written)
-            self.impose(reading.written, cue)
-        return steps.checked(place, link, reading, reason and f"it was read as a condition, since {reason}")
+            self.impose(reading.written, place.chain.sentence, is_lasting=cue != "case")
+            reason = f"it was read as a condition, since {reason}"
+            if link.sign.text == "!=":
+                return Step(reading.written, InputError("unclaimed", reason, link.sign.span))
+        return steps.checked(place, link, reading, reason)
 
     def assume(self, link: Link, relation: t.Relation) -> Step:
         try:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal, NamedTuple, cast
+from fractions import Fraction
+from itertools import takewhile
+from typing import Any, Literal, NamedTuple, cast
 
 from blueproof.documents.layout import EQUALS, Chain
 from blueproof.documents.readings import read_side, with_shape
@@ -23,10 +25,10 @@ _SHORTEST_ACRONYM = 3
 
 
 class Target(NamedTuple):
-    """A side that could be given a meaning: `b`, `s^2`, `S(b)` or `log L(b)`."""
+    """A side that could be given a meaning: `b`, `s^2`, `V^-1`, `S(b)` or `log L(b)`."""
 
     word: Token
-    form: Literal["name", "square", "call"]
+    form: Literal["name", "^2", "^-1", "call"]
     arguments: list[Token]
     is_log: bool = False
 
@@ -36,7 +38,7 @@ class Target(NamedTuple):
 
     @property
     def phrase(self) -> str:
-        return self.name + {"name": "", "square": "^2", "call": f"({phrase_key(self.arguments)})"}[self.form]
+        return self.name + {"name": "", "call": f"({phrase_key(self.arguments)})"}.get(self.form, self.form)
 
     def key(self, scope: Scope) -> str:
         """The name under which it is, or would be, known."""
@@ -45,36 +47,46 @@ class Target(NamedTuple):
 
 
 def target(side: list[Token]) -> Target | None:
+    texts = [token.text for token in side]
+    if texts[:3] in (["min", "_", "{"], ["max", "_", "{"]) and "}" in texts:
+        # In `min_b S(b) = ...`, the objective is what is being defined.
+        inner = target(side[texts.index("}") + 1 :])
+        return inner if inner and inner.form == "call" else None
     if side[1:] and side[0].text == "log":
         inner = target(side[2:-1] if side[1].text == "(" else side[1:])
-        return inner._replace(is_log=True) if inner and inner.form != "square" else None
+        return inner._replace(is_log=True) if inner and inner.form in ("name", "call") else None
     if not side or side[0].kind != "word" or side[0].text in _RESERVED or side[0].text.startswith("I_"):
         return None
     word, *rest = side
     is_run = len(word.text) > (word.tail or 1)
     if is_run and (len(word.text.partition("_")[0]) < _SHORTEST_ACRONYM or not word.text[0].isupper()):
         return None
-    texts = [token.text for token in rest]
-    if not rest or phrase_key(rest) == "^2":
-        return Target(word, "square" if rest else "name", [])
-    if texts[0] == "(" and texts[-1] == ")" and not {"(", ")", "+", "-"} & {*texts[1:-1]}:
+    if (form := phrase_key(rest) or "name") in ("name", "^2", "^-1"):
+        return Target(word, cast(Any, form), [])
+    if texts[1] == "(" and texts[-1] == ")" and not {"(", ")", "+", "-"} & {*texts[2:-1]}:
         return Target(word, "call", rest[1:-1]) if word.text not in ("E", "V") else None
     return None
 
 
-def targets(chain: Chain) -> Iterator[tuple[int, Target]]:
-    """The sides that could be defined: the first, and one that follows `≡` or `=:`."""
+class Site(NamedTuple):
+    """The side `at` of a chain could be defined by this link, as the first readable of `bodies`."""
+
+    target: Target
+    at: int
+    link: int
+    bodies: Sequence[int]
+
+
+def sites(chain: Chain) -> Iterator[Site]:
+    """A side that follows `≡` or `=:` is defined by the one before it, and any other by those after it."""
+    signs = [sign.text for sign in chain.signs]
     for at, side in enumerate(chain.sides):
-        sign = chain.signs[max(at - 1, 0)].text
-        if (sign in ("≡", "≕", "≔") if at else sign in EQUALS and sign != "≕") and (found := target(side)):
-            yield at, found
-
-
-def atoms(tokens: list[Token], scope: Scope) -> Iterator[str]:
-    """The names in a side. A run of letters that is no name is taken apart."""
-    for word in (token for token in tokens if token.kind == "word"):
-        cut = 0 if scope.knows(word.text) else max(0, len(word.text) - (word.tail or 1))
-        yield from (*word.text[:cut], word.text[cut:])
+        if found := target(side):
+            equal = takewhile(lambda place: signs[place - 1] in EQUALS, range(at + 1, len(chain.sides)))
+            if at and signs[at - 1] in ("≡", "≕", "≔"):
+                yield Site(found, at, at - 1, [at - 1])
+            elif (bodies := list(equal)) and signs[at] != "≕" and not (at and signs[at - 1] == "~"):
+                yield Site(found, at, at, bodies)
 
 
 def is_new(found: Target, side: list[Token], scope: Scope) -> bool:
@@ -89,14 +101,14 @@ def is_new(found: Target, side: list[Token], scope: Scope) -> bool:
             return not scope.knows(found.name)
     if found.key(scope) in scope.names:
         return False
-    if found.form == "square":
-        return isinstance(meaning, t.Symbol) and not meaning.shape.is_square
+    if found.form in ("^2", "^-1"):
+        return found.form == "^2" and isinstance(meaning, t.Symbol) and not meaning.shape.is_square
     return isinstance(meaning, Size) or (isinstance(meaning, Definition) and meaning.body.shape.is_scalar)
 
 
 def defined(scope: Scope, found: Target, body: t.Expr) -> Scope:
     """Raises if the body has no shape, or not the one that its left side needs."""
-    if (found.form == "square" or found.is_log) and not with_shape(body).shape.is_scalar:
+    if (found.form == "^2" or found.is_log) and not with_shape(body).shape.is_scalar:
         raise InputError("name", f"`{found.word.text}` is not declared", found.word.span)
     body = t.Call("exp", (body,)) if found.is_log else body
     was_function = found.key(scope) != found.phrase
@@ -107,11 +119,14 @@ def defined(scope: Scope, found: Target, body: t.Expr) -> Scope:
     names = dict(scope.names)
     if found.form == "call" and not parameters:
         names[f"{found.name}("] = meaning
-    elif found.form == "square" and not isinstance(names.get(found.name), t.Symbol | Size):
+    elif found.form == "^2" and not isinstance(names.get(found.name), t.Symbol | Size):
         square = t.Named(key, meaning.body, shape=SCALAR, span=found.word.span)
         names[found.name] = Definition(t.Call("sqrt", (square,), shape=SCALAR, span=square.span))
+    elif found.form == "^-1":
+        inverse = t.Power(t.Named(key, meaning.body), t.Negate(t.Number(Fraction(1), shape=SCALAR)))
+        return defining(_without(scope, found.name), found.word, (), inverse)
     elif found.form == "name":
-        names.pop(f"{key}^2", None)
+        names = {name: it for name, it in names.items() if not name.startswith(f"{key}^")}
     return replace(scope, names=names)
 
 

@@ -78,12 +78,12 @@ class _Drafter:
             return bool(pending)
 
         for number, chain in enumerate(self.survey.chains):
-            for at, found in definitions.targets(chain):
-                relation = self.survey.relations.get((chain, max(at - 1, 0)))
+            for found, at, link, _ in definitions.sites(chain):
+                relation = self.survey.relations.get((chain, link))
                 name = found.phrase if found.form == "call" else found.name
                 if relation is None or name in bodies:
                     continue
-                body = relation.left if at else relation.right
+                body = relation.right if at == link else relation.left
                 is_derived = "hat" in name or (isinstance(body, t.Sum) and stem(name) in ("y", "Y"))
                 is_timely = (
                     number - first_use.get(name, number) <= _NEAR or prose.cue(chain.lead) == "definition"
@@ -148,7 +148,7 @@ class _Drafter:
         said = {
             each: description.tokens[0].span.line
             for description in survey.descriptions
-            if [token.text for token in description.tokens] == [name] and description.cue != "condition"
+            if [token.text for token in description.tokens] == [name] and description.cue != "case"
             for each in description.properties
         }
         usual = None if said else self._usual_property(name, shape)

@@ -15,7 +15,7 @@ from itertools import pairwise, takewhile
 from blueproof.documents import definitions
 from blueproof.documents.layout import CHECKED, EQUALS, Chain
 from blueproof.documents.outline import Description, Part
-from blueproof.documents.readings import DocumentParser, read_side
+from blueproof.documents.readings import DocumentParser, atoms, read_side
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import constant
 from derivations.syntax.claims import Declaration
@@ -69,14 +69,14 @@ class Survey:
     def _provisional(self) -> Scope:
         """Every name as a symbol, even one that the document defines."""
         sides = [side for chain in self.chains for side in chain.sides]
-        targets = [found for chain in self.chains for _, found in definitions.targets(chain)]
+        targets = [site.target for chain in self.chains for site in definitions.sites(chain)]
         self.defined = {found.name for found in targets}
         calls = {found.name for found in targets if found.form == "call"}
         empty = Scope(dict.fromkeys(self.defined, ONE))
         unmarked = (
             [it for last, it in pairwise([side[0], *side]) if last.text != "^"] for side in sides if side
         )
-        names = dict.fromkeys(name for side in unmarked for name in definitions.atoms(side, empty))
+        names = dict.fromkeys(name for side in unmarked for name in atoms(side, empty))
         self.marks = {pair for side in sides for pair in _marks(side, empty)}
         sizes = {name[2:] for name in names if name.startswith("I_") and name[2:3].isalpha()}
         sizes |= {it.text for _, shape in self._statements() for it in shape if it.kind == "word"}
@@ -238,7 +238,7 @@ def _marks(side: list[Token], scope: Scope) -> Iterator[tuple[str, str]]:
                 if it.text.isalpha()
             )
         if token.kind == "word":
-            *_, name = definitions.atoms([token], scope)
+            *_, name = atoms([token], scope)
             following = side[at + 1].text if side[at + 1 :] else ""
             found = {"'": after.startswith(("'", "^T")), "inverse": after.startswith("^-1")}
             found |= {"(": following in ("(", "["), "^": after.startswith("^") and not found["'"]}

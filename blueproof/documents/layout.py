@@ -27,7 +27,7 @@ from derivations.syntax.tokens import Token
 
 EQUALS = ("=", "≡", "≔", "≕", "≟")
 CHECKED = (*EQUALS, "!=", "<", ">", "<=", ">=", "~")
-RELATIONS = frozenset((*CHECKED, "≈", "->", "∈", r"\xrightarrow", r"\perp", r"\subset", r"\subseteq"))
+RELATIONS = frozenset((*CHECKED, "≈", "->", "∈", r"\perp", r"\subset", r"\subseteq"))
 _ARROWS = ("=>", "<=>")
 _OPERATORS = frozenset("+-*×/⊗⊙")
 _JOINTS = RELATIONS | _OPERATORS
@@ -49,6 +49,7 @@ class Chain:
     before_arrow: bool = False
     doubts: dict[int, str] = field(default_factory=dict)  # by side: why it may have been misread
     role: str = ""  # from a `proof:` comment
+    sentence: int = 0  # its number in the document
     is_display: bool = False
     starts_row: bool = False  # a later row of its display
     qualifier: Chain | None = None  # as in "for all x != 0" after it
@@ -112,6 +113,9 @@ def chains(tokens: list[Token], before: Chain | None = None) -> list[Chain]:
                 if not piece.marks and not _is_aside(piece.words):
                     last.doubt(_CUT_SHORT)
             if not piece.tokens:
+                continue
+            if len(piece.tokens) == 1 and re.fullmatch("H(_cal)?_[01aA]", piece.tokens[0].text):
+                words += " suppose" if piece.tokens[0].text.endswith("0") else " if"
                 continue
             starts_with_sign = piece.tokens[0].text in RELATIONS
             if last is None and main and not arrow and _continues(main, piece):

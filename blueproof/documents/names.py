@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from blueproof.documents import definitions, prose
-from blueproof.documents.definitions import Target
-from blueproof.documents.layout import EQUALS, Chain
-from blueproof.documents.readings import read_side
+from blueproof.documents.definitions import Site, Target
+from blueproof.documents.layout import Chain
+from blueproof.documents.readings import atoms, read_alone, read_side
 from derivations.syntax import tree as t
+from derivations.syntax.claims import Law
 from derivations.syntax.scope import Definition, Meaning, Scope
 from derivations.syntax.source import InputError
 from derivations.syntax.substitution import written
@@ -22,11 +24,25 @@ _DEEPEST_LOOK_AHEAD = 6
 
 
 class Defined(NamedTuple):
-    """The side `at` of a chain got its meaning, or with an `error` failed to."""
+    """A link gave this name its meaning, or with an `error` failed to."""
 
-    at: int
     name: str
     error: InputError | None = None
+
+
+class Earlier(NamedTuple):
+    """What names meant, and what laws they had, before the document gave them others."""
+
+    meanings: Mapping[str, Meaning]
+    laws: Mapping[str, Law]
+
+
+def with_laws(scope: Scope, laws: Mapping[str, Law]) -> Scope:
+    """They come last, since their moments may use any of the other names."""
+    declared = scope.context.declarations
+    kept = (each for each in declared if each.symbol.name not in laws)
+    moved = (replace(each, law=laws[each.symbol.name]) for each in declared if each.symbol.name in laws)
+    return replace(scope, context=replace(scope.context, declarations=(*kept, *moved)))
 
 
 class Names:
@@ -35,75 +51,74 @@ class Names:
         self.chains = chains
         self.own: set[str] = set()  # defined by the document, where the others were declared for it
         self.early: dict[str, int] = {}  # defined ahead of the chain with this number
-        self.displaced: tuple[dict[str, Meaning], dict[str, Meaning]] = ({}, {})  # the latest and the first
-        self.unsure: dict[str, str] = {}
-        self.sites: dict[str, list[int]] = {}
-        for number, chain in enumerate(chains):
-            for _, found in definitions.targets(chain) if chain.role in ("", "define") else ():
-                self.sites.setdefault(found.name, []).append(number)
+        self.latest = self.first = Earlier({}, {})
+        self.unsure: dict[str, str] = {}  # why a name's definition may have been misread
+        self.sites = [
+            list(definitions.sites(it)) if it.role not in ("claim", "skip") else [] for it in chains
+        ]
+        self.numbers: dict[str, list[int]] = {}  # of the chains that could define a name
+        for number, sites in enumerate(self.sites):
+            for site in sites:
+                self.numbers.setdefault(site.target.name, []).append(number)
 
-    def define(self, number: int) -> list[Defined]:
-        """Give the chain's new names their meanings, and the names that it uses early theirs."""
+    def define(self, number: int) -> dict[int, Defined]:
+        """Give the chain's new names their meanings, by link, and the names that it uses early theirs."""
         chain = self.chains[number]
-        found = dict(definitions.targets(chain)) if chain.role in ("", "define", "assume") else {}
-        new = {at: it for at, it in found.items() if self._is_new(it, chain.sides[at], number)}
-        pending = {it.name for it in new.values()}
+        new = [site for site in self.sites[number] if self._is_new(site, number)]
         for side in chain.sides:
-            self._look_ahead(side, number, pending)
-        return [made for at, it in new.items() if (made := self._define(chain, at, it))]
+            self._look_ahead(side, number, {site.target.name for site in new})
+        # In `a = b = X'X` it is `b` that must come first, and in `X'X ≡ a ≡ b` it is `a`.
+        new.sort(key=lambda site: -site.at if site.link == site.at else site.at)
+        return {site.link: made for site in new if (made := self._define(chain, site))}
 
-    def _is_new(self, found: Target, side: list[Token], number: int) -> bool:
-        if self.early.get(found.name) == number:
-            del self.early[found.name]
+    def _is_new(self, site: Site, number: int) -> bool:
+        if self.early.get(site.target.name) == number:
+            del self.early[site.target.name]
             return True
-        return definitions.is_new(found, side, self.scope)
+        return definitions.is_new(site.target, self.chains[number].sides[site.at], self.scope)
 
     def _look_ahead(self, side: list[Token], start: int, pending: set[str]) -> None:
-        for name in definitions.atoms(side, self.scope):
-            sites = self.sites.get(name, ())
-            if not sites or name in pending or self.scope.knows(name) or len(pending) > _DEEPEST_LOOK_AHEAD:
+        for name in atoms(side, self.scope):
+            numbers = self.numbers.get(name, [])
+            if not numbers or name in pending or self.scope.knows(name) or len(pending) > _DEEPEST_LOOK_AHEAD:
                 continue
-            for site in sites[bisect_right(sites, start) :][:1]:
-                chain = self.chains[site]
-                at, found = next(each for each in definitions.targets(chain) if each[1].name == name)
-                if not definitions.is_new(found, chain.sides[at], self.scope):
+            for number in numbers[bisect_right(numbers, start) :][:1]:
+                chain = self.chains[number]
+                site = next(site for site in self.sites[number] if site.target.name == name)
+                if not definitions.is_new(site.target, chain.sides[site.at], self.scope):
                     continue
-                for other in chain.sides[:at] + chain.sides[at + 1 :]:
-                    self._look_ahead(other, start, pending | {name})
+                pending.add(name)
+                self._look_ahead(chain.sides[site.bodies[0]], start, pending)
                 scope = self.scope
-                if (made := self._define(chain, at, found)) and not made.error:
-                    self.early[name] = site
+                if (made := self._define(chain, site)) and not made.error:
+                    self.early[name] = number
+                    pending.remove(name)
                 else:
                     self.scope = scope
 
-    def _define(self, chain: Chain, at: int, found: Target) -> Defined | None:
-        """By the nearest side that can be read, among those that it is said to equal."""
-        last = next(
-            (place for place in range(at, len(chain.signs)) if chain.signs[place].text not in EQUALS), None
-        )
-        places = [at - 1] if at else range(1, len(chain.sides) if last is None else last + 1)
-        clash: InputError | None = None
-        for place in places:
-            if not chain.sides[place]:
-                continue
+    def _define(self, chain: Chain, site: Site) -> Defined | None:
+        found, errors = site.target, list[InputError]()
+        for place in (place for place in site.bodies if chain.sides[place]):
             doubts = [chain.doubts[place]] if place in chain.doubts else []
             try:
-                side = read_side(chain.sides[place], self.scope)
+                side = read_alone(chain.sides[place], self.scope)
                 doubts += side.doubts
                 if not self._may_define(chain, found, side.expr):
                     return None
                 self.scope = definitions.defined(self.scope, found, side.expr)
             except InputError as error:
-                clash = clash or (error if error.fault == "shape" and not doubts else None)
+                errors.append(
+                    InputError("ambiguous", f"{error}, but {doubts[0]}", error.span) if doubts else error
+                )
                 continue
             self.own.add(found.name)
             self.unsure.pop(found.name, None)
             if doubts := doubts or self.doubts(side.expr, None):
                 self.unsure[found.name] = doubts[0]
-            return Defined(at, found.phrase, clash)
-        if clash:
-            self.scope = definitions.failed(self.scope, found, clash)
-        return Defined(at, found.phrase, clash) if clash else None
+            return Defined(found.phrase, errors[0] if errors else None)
+        if errors and errors[0].fault in ("shape", "scope"):
+            self.scope = definitions.failed(self.scope, found, errors[0])
+        return Defined(found.phrase, errors[0]) if errors else None
 
     def _may_define(self, chain: Chain, found: Target, body: t.Expr) -> bool:
         """`i = 1` and `c = 0` are cases, and `x = x - g` is an assignment."""
@@ -124,36 +139,45 @@ class Names:
                     found.append(f"`{name}` is not defined until line {chain.span.line}")
         return found
 
-    def redefine(self, chain: Chain) -> bool:
+    def redefine(self, number: int) -> bool:
         """A defined name that is stated again is a claim, unless new symbols or the prose say otherwise."""
-        found = definitions.target(chain.sides[0]) if chain.signs[0].text in EQUALS else None
-        key = found.key(self.scope) if found else ""
-        old = self.scope.names.get(key)
-        if not (found and isinstance(old, Definition) and chain.sides[1]) or chain.role not in ("", "define"):
+        chain, before = self.chains[number], self.scope
+        site = next((site for site in self.sites[number] if site.at == 0 and chain.sides[1]), None)
+        old = before.names.get(key := site.target.key(before)) if site else None
+        if not (site and isinstance(old, Definition)) or chain.role == "assume":
             return False
-        before = self.scope
         try:
             body = read_side(chain.sides[1], before).expr
         except InputError:
             return False
-        is_announced = prose.cue(chain.lead) == "definition" or chain.signs[0].text == "≔"
-        is_new = bool(body.free - definitions.symbols(old.body, before)) or chain.role == "define"
-        if not (is_new or (is_announced and found.name in self.own)):
+        if site.target.form == "call" and old.parameters and not self._has_bare_arguments(site.target):
             return False
-        if found.form == "call" and old.parameters and not self._has_bare_arguments(found):
+        cue = prose.cue(chain.lead)
+        is_new = bool(body.free - definitions.symbols(old.body, before)) or chain.role == "define"
+        is_announced = site.target.name in self.own and (cue == "definition" or chain.signs[0].text == "≔")
+        # A minimiser's formula is a claim, and from then on the cheaper way to reach it.
+        if not (is_new or is_announced or isinstance(old.body, t.Optimum)):
             return False
         rests_on_itself = any(isinstance(it, t.Named) and it.name == key for it in t.walk(body))
-        if rests_on_itself or chain.after_arrow or prose.cue(chain.lead) == "condition":
+        if rests_on_itself or (is_new and (chain.after_arrow or cue == "case")):
             # An update, or a meaning that lasts for this one statement.
             return is_new
-        made = self._define(chain, 0, found)
+        made = self._define(chain, site._replace(bodies=[1]))
         if not made or made.error:
             self.scope = before
             return False
         self.scope = definitions.following(self.scope, key, old)
         changed = {name: it for name, it in before.names.items() if self.scope.names.get(name, it) != it}
-        self.displaced = ({**self.displaced[0], **changed}, {**changed, **self.displaced[1]})
-        return True
+        self._remember(Earlier(changed, {}))
+        return is_new or is_announced
+
+    def give_law(self, name: str, law: Law) -> None:
+        self._remember(Earlier({}, {name: self.scope.context.laws[name]}))
+        self.scope = with_laws(self.scope, {name: law})
+
+    def _remember(self, old: Earlier) -> None:
+        self.latest = Earlier({**self.latest.meanings, **old.meanings}, {**self.latest.laws, **old.laws})
+        self.first = Earlier({**old.meanings, **self.first.meanings}, {**old.laws, **self.first.laws})
 
     def _has_bare_arguments(self, found: Target) -> bool:
         names = [token.text for token in found.arguments if token.text != ","]

@@ -24,6 +24,7 @@ class Description(NamedTuple):
     properties: list[Property]
     shape: list[Token]
     cue: prose.Cue
+    sentence: int = 0
 
 
 # An error stands for a formula that could not be read at all.
@@ -33,11 +34,12 @@ Part = Chain | Comment | Heading | Description | InputError
 def outline(items: Iterable[Item]) -> list[Part]:
     found = _joined(items)
     parts: list[Part] = []
-    sentence, role = "", ""
+    sentence, count, role = "", 0, ""
     previous: Chain | None = None
     for at, item in enumerate(found):
         if isinstance(item, str):
-            sentence = prose.sentence_so_far(sentence, item)
+            sentence, is_new = prose.sentence_so_far(sentence, item)
+            count += is_new
         elif isinstance(item, Comment) and item.span.text.strip() in ROLES:
             role = item.span.text.strip()
         elif not isinstance(item, Formula):
@@ -50,20 +52,20 @@ def outline(items: Iterable[Item]) -> list[Part]:
             stated = chains(item.tokens, previous if item.is_display else None) if _relates(item) else []
             for number, chain in enumerate(stated):
                 # What introduces a display's first row need not be said of the others.
-                is_own = chain.starts_row and prose.cue(sentence) == "condition"
+                is_own = chain.starts_row and prose.cue(sentence) in ("case", "condition")
                 chain.lead = (
                     sentence + " so " * is_own + f" {prose.OTHER_RELATION} " * bool(number) + chain.lead
                 )
-                chain.role, chain.is_display = role, item.is_display
+                chain.role, chain.is_display, chain.sentence = role, item.is_display, count
             content = [token for token in item.tokens if token.text not in LAYOUT]
             ends_sentence = bool(content) and content[-1].text == "."
             if stated:
                 stated[-1].trail += "" if ends_sentence else _trail(found, at)
                 role, previous = "", stated[-1] if item.is_display else previous
             elif description := _description(content, found, at, sentence):
-                parts.append(description)
+                parts.append(description._replace(sentence=count))
             parts += stated
-            sentence = "" if ends_sentence else sentence + _placeholder(item)
+            sentence += _placeholder(item) + ". " * ends_sentence
     for chain, following in pairwise(part for part in parts if isinstance(part, Chain)):
         chain.qualifier = following if prose.names_a_premise(chain.trail) else None
     return parts

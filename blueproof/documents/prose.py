@@ -1,19 +1,21 @@
 """What the sentence around a formula says about its role. `§` stands for another formula of the sentence.
 
->>> [cue(lead) for lead in ("Suppose that ", "Suppose that §; then ", "which vanishes for ", ", where ")]
-['assumption', '', 'condition', 'definition']
+>>> [cue(lead) for lead in ("Suppose that ", "Suppose that §=; then ", "which vanishes for ", ", where ")]
+['assumption', '', 'case', 'definition']
 """
 
 from __future__ import annotations
 
 import re
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, cast
 
 from derivations.syntax.parser import PROPERTIES
 from derivations.syntax.tree import Property
 
-# An assumption stands until the next heading. A condition belongs to its own passage.
-Cue = Literal["assumption", "condition", "definition", ""]
+# A case is supposed for one passage, and an assumption until the next heading. A condition, such as what an
+# estimator satisfies, may equally be a claim.
+Cue = Literal["assumption", "case", "condition", "definition", ""]
 
 OTHER_FORMULA = "§"
 OTHER_RELATION = "§="
@@ -21,14 +23,16 @@ OTHER_RELATION = "§="
 # The last of these before a formula decides. Those that end in `$` count only just before it.
 _NEAR = r"(?:\W+(?:[\w-]+|§=?)){0,3}\W*$"
 _CUES: dict[str, str] = {
-    "assumption": r"suppos(?:e|ing)|assum(?:e|ed|ing)|subject to|s\.t|impos(?:e|ing)|(?<!by )assumption\W*$",
+    "assumption": r"suppos(?:e|ing)|assum(?:e|ed|ing)|subject to|s\.t|impos(?:e|ing)|(?<!by )assumption\W*$|"
+    rf"(?:restrictions?|hypothesis|null)(?={_NEAR})",
+    "case": (
+        r"if(?! (?:we|you|one)\b)|iff|when(?:ever)?(?! (?:we|you)\b)|unless|provided|whether|for some|"
+        rf"exists?|as long as|(?:for|at|consider|set|setting|take|taking)\W*$|(?:case|test|testing)(?={_NEAR})"
+    ),
     "condition": (
-        r"if(?! (?:we|you|one)\b)|iff|when(?:ever)?(?! (?:we|you)\b)|unless|provided|whether|such that|"
-        r"for some|exists?|satisf\w+|solv(?:es|ing)(?! for)|requir\w+|"
-        r"(?:set|sett|equat)(?:ing|e)?(?=.*(?:zero|§))|"
-        r"must|needs?|wants?|choos\w+|as long as|(?:for|at|with|case|given|consider|set|solve|take)\W*$|"
-        rf"(?:models?|conditions?|constraints?|restrictions?|hypothes[ei]s|null|test(?:ing)?|case|focs?|"
-        rf"normal equations?|system)(?={_NEAR})"
+        r"such that|satisf\w+|solv(?:es|ing)(?! for)|requir\w+|must|needs?|wants?|choos\w+|"
+        r"(?:set|sett|equat)(?:ing|e)?(?=.*(?:zero|§))|(?:with|given|solve)\W*$|"
+        rf"(?:models?|conditions?|constraints?|focs?|normal equations?|system)(?={_NEAR})"
     ),
     "definition": r"let|define[ds]?|defining|denot\w+|where|put|(?:write|writing)\W*$",
     "claim": (
@@ -60,8 +64,10 @@ _END_OF_SENTENCE = re.compile(
 _LONGEST_SENTENCE = 400
 
 
-def sentence_so_far(before: str, prose: str) -> str:
-    return _END_OF_SENTENCE.split(before + prose)[-1][-_LONGEST_SENTENCE:]
+def sentence_so_far(before: str, prose: str) -> tuple[str, bool]:
+    """The last sentence up to here, and whether it is a new one."""
+    *earlier, last = _END_OF_SENTENCE.split((before + prose)[-_LONGEST_SENTENCE:])
+    return last, bool(earlier)
 
 
 def rest_of_sentence(prose: str) -> str:
@@ -72,9 +78,13 @@ def _words(prose: str) -> str:
     return " ".join(re.sub(r"\\(?:eq)?ref\{[^}]*\}|\\[A-Za-z]+|[{}*_~]", " ", prose).split())
 
 
+@lru_cache(maxsize=64)
 def cue(lead: str) -> Cue:
-    last = [found.lastgroup for found in _CUE.finditer(_words(lead))][-1:]
-    return "" if last in ([], ["claim"]) else last[0]  # type: ignore[return-value]
+    words = _words(lead)
+    last = ["claim", *(found.lastgroup for found in _CUE.finditer(words))][-1]
+    # In "if a = b, c = d" the comma stands for "then".
+    is_consequence = last in ("case", "assumption") and re.search(rf"{OTHER_RELATION}\s*,\s*$", words)
+    return "" if last == "claim" or is_consequence else cast(Cue, last)
 
 
 def names_a_premise(trail: str) -> bool:

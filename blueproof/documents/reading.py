@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from blueproof.documents.claims import script_of
 from blueproof.documents.drafting import drafted
+from blueproof.documents.layout import Chain
 from blueproof.documents.outline import Part, outline
 from blueproof.documents.scanning import Comment, Scanner
 from derivations.syntax.claims import Script
@@ -19,6 +20,7 @@ from derivations.syntax.source import InputError, Source
 @dataclass(frozen=True)
 class Document(Script):
     inputs: frozenset[Path] = frozenset()  # the other files that it read
+    has_comments: bool = False  # whether any says `proof:`
 
 
 def read_document(
@@ -41,14 +43,17 @@ def read_document(
     except InputError as error:
         return Document((), (error,), scope or Scope())
     notes = [f"{error.span.source.name}:{error.span.line}: {error}" for error in scanner.unopened]
-    is_bare = scope is None and not any(isinstance(part, Comment) for part in parts)
-    draft = drafted(parts) if is_bare else None
+    is_declared = any(isinstance(part, Comment) for part in parts)
+    draft = drafted(parts) if scope is None and not is_declared else None
     if draft and draft.text:
         scope = read(draft.text, f"declarations guessed for {name}").scope
         advice = "`blueproof init` prints these for you to correct, and `--given` reads them"
         notes.append(f"{name} has no declarations, so these were assumed ({advice}):\n{draft.text.rstrip()}")
     script = script_of([*scanner.unopened, *parts], scope or Scope(), draft.trusted if draft else None)
-    return replace(Document(**vars(script)), notes=tuple(notes), inputs=frozenset(scanner.opened))
+    has_comments = is_declared or any(isinstance(part, Chain) and part.role for part in parts)
+    return Document(
+        script.claims, script.errors, script.scope, (*notes,), frozenset(scanner.opened), has_comments
+    )
 
 
 def draft_declarations(

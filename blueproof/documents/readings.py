@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple, cast
@@ -12,6 +13,7 @@ from derivations.syntax import tree as t
 from derivations.syntax.analysis import random_names
 from derivations.syntax.cursor import CLOSERS
 from derivations.syntax.notation import NotationParser
+from derivations.syntax.parser import APPLIED
 from derivations.syntax.scope import Definition, Scope
 from derivations.syntax.shapes import Inference
 from derivations.syntax.sizes import ONE, UNSHAPED, Shape, Size
@@ -91,7 +93,18 @@ class DocumentParser(NotationParser):
         function = self.scope.names.get(f"{word.text}(")
         if isinstance(function, Definition) and self.peek(1).text != "(":
             return t.Named(self.take().text, function.body)
-        return super().undeclared(word)
+        found = super().undeclared(word)
+        if (
+            found is None
+            and len(word.text) > (word.tail or 1)
+            and word.text not in APPLIED
+            and word.text[0] != "I"
+        ):
+            missing = next(
+                (name for name in atoms([word], self.scope) if not self.is_name(name, True)), word.text
+            )
+            raise InputError("name", f"`{missing}` is not declared", word.span)
+        return found
 
     def application(self, word: Token) -> t.Expr:
         return _without_log_of_exp(super().application(word))
@@ -211,11 +224,29 @@ def links(chain: Chain) -> Iterator[Link]:
         yield Link(subject, sign._replace(text="~") if is_law else sign, chain.sides[at + 1], parsed)
 
 
+def atoms(tokens: list[Token], scope: Scope) -> Iterator[str]:
+    """The names in a side. A run of letters that is no name is taken apart."""
+    for word in (token for token in tokens if token.kind == "word"):
+        cut = 0 if scope.knows(word.text) else max(0, len(word.text) - (word.tail or 1))
+        yield from (*word.text[:cut], word.text[cut:])
+
+
 def read_side(tokens: list[Token], scope: Scope, chosen: tuple[str, ...] = ()) -> Side:
     parser = DocumentParser(tokens, tokens[0].span, scope, chosen)
     expr = parser.expression()
     parser.finish()
     return Side(expr, parser.scope, parser.questions, parser.doubts)
+
+
+def read_alone(tokens: list[Token], scope: Scope) -> Side:
+    """The likeliest reading that has a shape with no other side to lean on, or else the likeliest of all."""
+    first = read_side(tokens, scope)
+    for question in ("", *dict.fromkeys(first.questions)) if first.questions else ():
+        with suppress(InputError):
+            side, inference = read_side(tokens, scope, (question,)), Inference()
+            inference.settled(inference.shaped(side.expr))
+            return side
+    return first
 
 
 def with_shape(expr: t.Expr) -> t.Expr:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Container, Mapping
+from dataclasses import replace
 
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import constant, random_names, sides
+from derivations.syntax.analysis import constant, random_names, sides, size_of
 from derivations.syntax.claims import Law
 from derivations.syntax.shapes import ShapeError, UnknownSize
 from derivations.syntax.sizes import ONE
@@ -27,13 +28,10 @@ def why_a_condition(relation: t.Relation, laws: Laws) -> str:
         return "it gives a law to a declared name" if is_declared else ""
     assert isinstance(relation, t.Compare)
     left, right = relation.left, relation.right
-    indices = {part.name for part in t.walk(relation) if isinstance(part, t.Index)}
-    if not relation.free - indices and not any(
-        isinstance(it, t.Ones | t.Identity) for it in written(relation)
-    ):
+    if not any(_is_quantity(part) for part in written(relation)):
         return "it is about sizes and numbers alone"
     if name := lone_name(left):
-        is_case = relation.operator == "=" and (not right.free or isinstance(right, t.Symbol))
+        is_case = relation.operator == "=" and (not right.free or isinstance(right, t.Symbol | t.Named))
         if isinstance(name, t.Symbol) or is_case:
             return f"it pins down `{name.name}`"
     if _is_declared_moment(left, right, laws):
@@ -41,6 +39,22 @@ def why_a_condition(relation: t.Relation, laws: Laws) -> str:
     if name := _unknown(left, right, laws) or _unknown(right, left, laws):
         return f"it pins down `{name.name}`"
     return "it ties declared names to each other" if _ties(left, right) else ""
+
+
+def _is_quantity(part: t.Node) -> bool:
+    return isinstance(part, t.Symbol | t.Ones | t.Identity) or (
+        isinstance(part, t.Named) and not size_of(part)
+    )
+
+
+def is_special_case(relation: t.Relation) -> bool:
+    """As `lambda = 0`, `V = I` or `Xb = 0`: so many slips vanish there that it must not stand for long."""
+    left, *_, right = sides(relation)
+    is_vector_zero = (
+        isinstance(right, t.Zero) and ONE in left.shape and not isinstance(left, t.Sum | t.Moment)
+    )
+    is_equation = isinstance(relation, t.Compare) and relation.operator == "="
+    return is_equation and not right.free and (is_vector_zero or not left.free or bool(lone_name(left)))
 
 
 def lone_name(side: t.Expr) -> t.Symbol | t.Named | None:
@@ -113,6 +127,23 @@ def is_model(relation: t.Relation, laws: Laws) -> bool:
     return False
 
 
+def stated_law(relation: t.Relation, laws: Laws) -> tuple[str, Law] | None:
+    """The law of a random name, if this gives it a variance in other symbols than it had."""
+    match relation:
+        case t.Distributed(t.Symbol(name), "N", (mean, variance), ()) if name in laws:
+            law = Law(True, mean, variance)
+        case t.Compare(t.Moment("Var", (t.Symbol(name),), ()), "=", variance) if name in laws:
+            law = replace(laws[name], variance=variance)
+        case t.Compare(t.Moment("E", (t.Product((t.Symbol(name) as u, t.Transpose(v))),), ()), "=", variance):
+            if name not in laws or u != v or not isinstance(laws[name].mean, t.Zero):
+                return None
+            law = replace(laws[name], variance=variance)
+        case _:
+            return None
+    is_fixed = not (law.mean.free | law.variance.free) & laws.keys()
+    return (name, law) if is_fixed and law.variance.free - laws[name].variance.free else None
+
+
 def is_general_rule(relation: t.Relation, own: Container[str]) -> bool:
     """`own` are the names that the document has defined."""
     names = {part.name for part in written(relation) if isinstance(part, t.Symbol | t.Named)}
@@ -142,6 +173,12 @@ def why_unsure(relation: t.Relation, laws: Laws) -> str:
             named = {it.name for side in sides(relation) if not has_derivative(side) for it in _names(side)}
             if stem not in named and any(name.startswith(f"{stem}_") for name in named):
                 return f"the derivative may be taken at another value of `{stem}`"
+    subject, *values = sides(relation)
+    if isinstance(subject, t.Moment) and not any(isinstance(it, t.Moment) for it in written(values[-1])):
+        known = subject.free.union(*(laws[name].variance.free for name in subject.free & laws.keys()))
+        strangers = (it for it in _names(values[-1]) if it.name in values[-1].free - known)
+        if stranger := next((it for it in strangers if it.shape.is_square and ONE not in it.shape), None):
+            return f"`{stranger.name}` may come from an assumption on the moments that was not read"
     is_law = isinstance(relation, t.Distributed)
     if is_law and not all(laws[name].normal for name in relation.free & laws.keys()):
         return "a law needs the random names to be declared `normal`"

@@ -68,6 +68,7 @@ class Scanner:
     opened: set[Path] = field(default_factory=set)
     unopened: list[InputError] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)  # of the files that are being read, outermost first
+    mentions: dict[str, list[Token]] = field(default_factory=dict)
 
     def items(self, source: Source, folder: Path | None, suffix: str | None = None) -> Iterator[Item]:
         self.folders += [folder] if folder else []
@@ -113,6 +114,7 @@ class Scanner:
     def _define(self, page: Page, definer: Span) -> int:
         paragraph = re.compile(_PARAGRAPH).search(page.text, definer.end, definer.end + _LONGEST_DEFINITION)
         end = paragraph.start() if paragraph else definer.end + _LONGEST_DEFINITION
+        self.mentions.clear()
         try:
             return self.macros.define_at(definer._replace(end=end), page.text)
         except InputError:
@@ -157,10 +159,18 @@ class Scanner:
         return spans[0].to(spans[-1]), spans[-1].end
 
     def _formula(self, span: Span, text: str, *, is_display: bool) -> Formula:
+        # Most formulas are one name, met again and again, and only their line matters.
+        if span.text in self.mentions:
+            return Formula(
+                span, [token._replace(span=span) for token in self.mentions[span.text]], is_display
+            )
         try:
-            return Formula(span, formula_tokens(span, self.macros, text), is_display)
+            tokens = formula_tokens(span, self.macros, text)
         except InputError as error:
             return Formula(span, [], is_display, error)
+        if len(tokens) == 1 and tokens[0].kind == "word":
+            self.mentions[span.text] = tokens
+        return Formula(span, tokens, is_display)
 
     def _input(self, name: str, span: Span, *, is_package: bool) -> Iterator[Item]:
         def refuse(reason: str) -> None:

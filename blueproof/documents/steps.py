@@ -15,7 +15,7 @@ from blueproof.documents.layout import CHECKED, EQUALS, Chain
 from blueproof.documents.names import Names
 from blueproof.documents.readings import Link, Reading, links
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import sides
+from derivations.syntax.analysis import sides, size_of
 from derivations.syntax.claims import Step
 from derivations.syntax.source import Fault, InputError
 from derivations.syntax.substitution import written
@@ -52,7 +52,9 @@ def unread(error: InputError) -> InputError:
     message = re.sub(
         r"expected .*, but found `(\\.+|[^\w\s])`", r"`\1` is not understood here", error.message
     )
-    if name := re.fullmatch(r"`(\w+)` is not declared", message):
+    if message.startswith("`const"):
+        message = "it holds only up to a constant"
+    elif name := re.fullmatch(r"`(\w+)` is not declared", message):
         message += (
             f": give its shape with `let {name[1]} : ...`, or its formula with `define {name[1]} = ...`"
         )
@@ -65,6 +67,9 @@ def unreadable(place: Place, link: Link, error: InputError, reading: Reading | N
     subject = sides(reading.written)[0] if reading and place.at == 0 else None
     if isinstance(subject, t.Symbol) and error.span == link.sign.span:
         doubts.append(f"`{subject.name}` may stand for something else here")
+    is_on_sizes = any(_equates_sizes(each.relation) for each in place.conditions)
+    if is_on_sizes or re.search(r"\bsquare\b(?! root)|identified", place.chain.lead + place.chain.trail):
+        doubts.append("the text may take some of these sizes to be equal")
     names = frozenset[str]().union(*(each.free for each in getattr(error, "operands", ())))
     if not roles.is_certain_clash(error):
         error = unread(error)
@@ -91,7 +96,8 @@ def checked(place: Place, link: Link, reading: Reading, condition: str) -> Step:
     usable = (each for each in place.conditions if each.is_asserted or not condition)
     conditions = (*(each for each in usable if each.relation != reading.written), *qualifier)
     is_guessed = place.trusted is not None and not condition
-    others = Alternatives(link, reading, premises, conditions, place.names.displaced, is_guessed)
+    earlier = (place.names.latest, place.names.first)
+    others = Alternatives(link, reading, premises, conditions, earlier, is_guessed)
     try:
         return Step(reading.written, goal_given(reading, premises), doubt=doubt, alternatives=others)
     except InputError as error:
@@ -110,17 +116,29 @@ def why_imposed(place: Place, reading: Reading) -> tuple[str, prose.Cue]:
     is_zero = chain.signs[at].text in EQUALS and any(isinstance(side, t.Zero) for side in sides(relation))
     if is_zero and any(map(_is_differential, (token for side in chain.sides for token in side))):
         return "it sets a derivative to zero", "condition"
-    by_form, cue = roles.why_a_condition(relation, reading.scope.context.laws), prose.cue(chain.lead)
-    subject, *_, value = sides(relation)
+    laws, cue = reading.scope.context.laws, prose.cue(chain.lead)
     if at and chain.signs[at - 1].text in CHECKED:
-        is_solved = place.is_last and not value.free and bool(cue or chain.before_arrow)
-        return (by_form, "condition") if is_solved and by_form.startswith("it pins") else ("", "")
-    if cue and (place.is_alone or by_form) and not (cue == "definition" and isinstance(subject, t.Named)):
-        return "its sentence introduces it as one", cue
+        is_solved = place.is_last and not sides(relation)[-1].free and bool(cue or chain.before_arrow)
+        by_form = roles.why_a_condition(relation, laws) if is_solved else ""
+        return (by_form, "case") if by_form.startswith("it pins") else ("", "")
+    by_form = roles.why_a_condition(relation, laws)
+    kind = (
+        cue if cue in ("assumption", "case") else "case" if roles.is_special_case(relation) else "condition"
+    )
+    # With nothing to pin down, what is said of a defined name can only be a claim about it.
+    is_supposed = cue in ("assumption", "case") or not any(
+        isinstance(it, t.Named) for it in written(relation)
+    )
+    if cue and (by_form or (place.is_alone and is_supposed)):
+        return "its sentence introduces it as one", kind
     if place.is_alone and chain.before_arrow and not chain.after_arrow:
-        return "an arrow follows it", "condition"
-    gives_a_meaning = isinstance(subject, t.Symbol) and (value.free or isinstance(relation, t.Distributed))
-    return by_form, "definition" if gives_a_meaning else "condition"
+        return "an arrow follows it", kind if by_form else "case"
+    return by_form, kind
+
+
+def _equates_sizes(relation: t.Relation) -> bool:
+    sizes = [size_of(side) for side in sides(relation)]
+    return isinstance(relation, t.Compare) and relation.operator == "=" and all(sizes) and len({*sizes}) > 1
 
 
 def _is_differential(token: Token) -> bool:
@@ -173,5 +191,5 @@ def _quoted(link: Link) -> t.Relation:
         span = span_of(side or [link.sign])
         return t.Symbol(" ".join(span.text.split()) if side else "...", span=span)
 
-    operator = cast(Any, "=" if link.sign.text in EQUALS else link.sign.text)
+    operator = cast(Any, "=" if link.sign.text in EQUALS else link.sign.text.replace("~", "∼"))
     return t.Compare(quoted(link.left), operator, quoted(link.right), span=link.sign.span)

@@ -225,14 +225,14 @@ class NotationParser(Parser):
         return replace(found, span=self.since(first)) if found else super().name()
 
     def phrase(self) -> t.Expr | None:
-        """A name that is more than a word: `MSE(M)`, or the square `s^2` where that is what was defined."""
+        """A name that is more than a word: `MSE(M)`, or `s^2` where that is what was defined."""
         first, following = self.next, self.peek(1).text
         if following not in ("(", "^"):
             return None
         key = canonical(first.text)
         for length in range(2, _LONGEST_ARGUMENTS if f"{key}(" in self.scope.names else 6):
             key += phrase_key([self.peek(length - 1)])
-            if key[-1] in ")2" and key in self.scope.names:
+            if key[-1] in ")12" and key in self.scope.names:
                 length += self.peek(length).text == "}" and following == "^"
                 span = first.span.to([self.take() for _ in range(length)][-1].span)
                 meaning = self.scope.names[key]
@@ -248,6 +248,8 @@ class NotationParser(Parser):
             name = "Var"
         if name in ("argmin", "argmax", "lim") and following == "_":
             return operators.limit(self) if name == "lim" else operators.optimum(self)
+        if name in ("min", "max") and following == "_":
+            raise InputError("unsupported", f"`{name}` is not supported yet, but `arg{name}` is", word.span)
         if name in (*REACHING, "Cov"):
             return self.function(name)
         if name == "iota" and self.take():
@@ -267,7 +269,7 @@ class NotationParser(Parser):
         word = self.take()
         # LaTeX's own groups, such as a fraction, take no room and are no bracket of the function's.
         has_bracket = self.next.text in CLOSERS and (self.next.span.text or name not in (*MOMENTS, "tr"))
-        if name == "Cov" or (has_bracket and not self.reaches_past_bracket(name)):
+        if has_bracket and (name == "Cov" or not self.reaches_past_bracket(name)):
             if name not in MOMENTS:
                 return self.application(word._replace(text=name))
             with self.brackets(word):
@@ -284,7 +286,7 @@ class NotationParser(Parser):
         with self.nested():
             operand = self.reach(name)
         if name in MOMENTS:
-            return t.Moment(cast(Any, MOMENTS[name]), (operand,))
+            return t.Moment(cast(Any, MOMENTS[name].replace("Cov", "Var")), (operand,))
         return t.Call(cast(Any, name), (operand,))
 
     def reaches_past_bracket(self, name: str) -> bool:

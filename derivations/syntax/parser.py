@@ -103,7 +103,7 @@ class Parser(Cursor):
         terms = [self.signed(self.product)]
         while self.next.text in ("+", "-"):
             terms.append(self.signed(self.product))
-        return terms[0] if len(terms) == 1 else t.Sum(tuple(terms), span=self.since(first))
+        return terms[0] if len(terms) == 1 else t.Sum(tuple(terms), span=self.since(first).to(terms[0].span))
 
     def signed(self, read: Callable[[], t.Expr]) -> t.Expr:
         if not (sign := self.accept("+", "-")):
@@ -116,7 +116,9 @@ class Parser(Cursor):
         first, factors = self.next, [self.factor()]
 
         def so_far() -> t.Expr:
-            return factors[0] if len(factors) == 1 else t.Product(tuple(factors), span=self.since(first))
+            # A macro's call can start before its first token.
+            span = self.since(first).to(factors[0].span)
+            return factors[0] if len(factors) == 1 else t.Product(tuple(factors), span=span)
 
         while True:
             if self.accept("*", "×"):

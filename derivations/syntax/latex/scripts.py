@@ -84,7 +84,7 @@ def _named(word: Token, lower: Script | None, uppers: list[Script]) -> list[Toke
             below = below[: sides[0]]
         if len(below) > 1 and (not sides or len(below) == sides[0]):
             return [_extended(word, "", word.span), *grouped(below, span), *after]
-    return [_extended(word, spelt(below), span), *after]
+    return [_extended(word, "star" if spelt(below) == "*" else spelt(below), span), *after]
 
 
 def _is_label(upper: list[Token], text: str) -> bool:
@@ -101,7 +101,8 @@ def _extended(word: Token, suffix: str, span: Span) -> Token:
 
 def _raised(upper: list[Token], span: Span) -> list[Token]:
     if (text := spelt(upper)) not in _MARKS:
-        return [sign("^", span), *grouped(upper, span._replace(start=min(span.start + 1, span.end)))]
+        exponent = span.cut("^", 1)[1]
+        return [sign("^", span), sign("{", exponent), *upper, sign("}", exponent)]
     kinds = {"1": "number", "T": "word", "t": "word"}
     return [Token(kinds.get(mark, "sign"), mark, span) for mark in _MARKS[text].split()]  # type: ignore[arg-type]
 

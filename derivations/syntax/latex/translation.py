@@ -191,8 +191,10 @@ class _Translator:
         scripts.attach(self.tokens, (self.bare(lower), lower.span) if lower else None, uppers)
 
     def is_plain_exponent(self) -> bool:
+        """As in `s^(n/2)`, or a statement's `s^-n` and `s^beta`, which the grammar reads by itself."""
         following = self.stream.peek()
-        return following == "(" or (self.statement and following[:1] not in ("{", "\\", "*", "'", "+"))
+        is_word = len(following) > 1 and following[0].isalpha()
+        return following == "(" or (self.statement and (is_word or following in ("-", "[")))
 
     def subscript(self, mark: Lexeme) -> Argument:
         previous = self.tokens[-1] if self.tokens else None
@@ -210,7 +212,7 @@ class _Translator:
         minus = self.stream.accept("-")
         if minus and not self.stream.peek().isdigit():
             return Argument([minus], minus.span)
-        argument = self.operand(str.isdigit)
+        argument = self.operand(lambda text: text[-1:].isdigit())
         return Argument([minus, *argument.lexemes], argument.span) if minus else argument
 
     def operand(self, is_whole: Callable[[str], bool]) -> Argument:
@@ -243,7 +245,7 @@ class _Translator:
         span, tokens = command.span.to(body.span), self.bare(body)
         mark = re.sub(r"\\(?:text|math|mbox|rm|script|tiny)[a-z]*|[^\w!?]|_", "", label.text)
         if spelt(tokens) in ("argmin", "argmax", "min", "max", "lim"):
-            self.tokens += tokens
+            self.tokens.append(name(spelt(tokens), span))
             scripts.attach(self.tokens, (self.bare(label), span), [])
         elif spelt(tokens) == "~" and mark.lower() not in ("iid", "ind", "indep"):
             self.tokens.append(sign("≈", span))
@@ -251,6 +253,10 @@ class _Translator:
             self.tokens.append(sign(c.MARKS.get(mark, "="), span))
         else:
             self.covering(tokens, span)
+
+    def arrow(self, command: Lexeme) -> None:
+        self.stream.optional()
+        self.tokens.append(sign("->", command.span.to(self.stream.argument().span)))
 
     def brace(self, command: Lexeme) -> None:
         """The body alone: an `=` in the label is no step."""
@@ -344,6 +350,7 @@ _HANDLERS: dict[str, Callable[[_Translator, Lexeme], None]] = {
         (c.FRACTIONS, _Translator.fraction),
         ([r"\sqrt"], _Translator.root),
         (c.STACKS, _Translator.stack),
+        ([r"\xrightarrow"], _Translator.arrow),
         (c.BRACES, _Translator.brace),
         (c.WRAPPERS, _Translator.wrapper),
         (c.SIZERS, _Translator.sizer),
