@@ -310,10 +310,10 @@ def _merge(a: Atom, b: Atom) -> Poly | None:
             return vec(a.args[1] * b.args[0] * a.args[0].T)
         case "kron", "kron" if all(x.shape.cols is y.shape.rows for x, y in zip(a.args, b.args, strict=True)):
             return kron(a.args[0] * b.args[0], a.args[1] * b.args[1])
-        case "kron", "slice":
-            offset, span = (size.over(a.args[1].shape.cols) for size in (b.args[0], b.shape.cols))
-            if offset and span and offset.literal is not None and span.literal is not None:
-                return kron(a.args[0] * columns(a.args[0].shape.cols, offset, span), a.args[1])
+        case "kron", "slice" if parts := _as_tensor(b, a.args[1].shape.cols):
+            return kron(a.args[0] * parts[0], a.args[1] * parts[1])
+        case "vec'", "slice" if first and (parts := _as_tensor(b, first.args[0].shape.rows)):
+            return vec(parts[1].T * first.args[0] * parts[0]).T
         case "hadamard", _ if is_unit(b):
             return hadamard(a.args[0] * Poly.of(b), a.args[1] * Poly.of(b))
         case "diagonal", _ if is_unit(b):
@@ -323,6 +323,21 @@ def _merge(a: Atom, b: Atom) -> Poly | None:
             return diagonal(opened(a, unit(index)) * opened(b, unit(index)), index)
         case "diagonal", "ones":
             return _column(a.args[0].scalar, a.args[1])
+    return None
+
+
+def _as_tensor(piece: Atom, inner: Size) -> tuple[Poly, Poly] | None:
+    """A slice as the Kronecker product of two, where the second has `inner` rows."""
+    outer, offset, width = (size.over(inner) for size in (piece.shape.rows, piece.args[0], piece.shape.cols))
+    if outer and offset and width and is_nonnegative(offset) and is_nonnegative(width - ONE):
+        return (
+            (columns(outer, offset, width), identity(inner))
+            if is_nonnegative(outer - offset - width)
+            else None
+        )
+    if outer and inner.literal and piece.args[0].literal is not None and piece.shape.cols is ONE:
+        block, within = map(Size.of, divmod(piece.args[0].literal, inner.literal))
+        return columns(outer, block, ONE), columns(inner, within, ONE)
     return None
 
 
@@ -345,10 +360,10 @@ def _trace(word: Word) -> Scalar:
         return (trace(word[0].args[0]) * trace(word[0].args[1])).scalar
     sums = []
     for at, letter in enumerate(word):
-        if letter.op == "diagonal":
-            index = fresh_index(letter.shape.rows, *(each.free for each in word))
-            around = [unit(index).T, *map(Poly.of, word[at + 1 :] + word[:at]), unit(index)]
-            sums.append(total(product(around) * opened(letter, unit(index)), index).scalar)
+        if letter.op in (*BINDERS, "hadamard") or transposed(letter).op == "sum":
+            term, index = _as_sum(letter, *(each.free for each in word))
+            around = product([term, *map(Poly.of, word[at + 1 :] + word[:at])])
+            sums.append(total(trace(around), index).scalar)
     if sums:
         return min(sums, key=lambda each: each.key)
     turns = [0] if word[0].shape.rows is ONE else range(len(word))
@@ -446,6 +461,16 @@ def opened(binder: Atom, position: Poly) -> Poly:
     return substitute(binder.args[0], {binder.args[1]: position})
 
 
+def _as_sum(each: Atom, *taken: Iterable[Atom]) -> tuple[Poly, Atom]:
+    """A term, and a fresh index over which it adds up to this binder or entrywise product."""
+    if each.op == "transpose":
+        term, index = _as_sum(each.args[0], *taken)
+        return term.T, index
+    index = fresh_index(each.args[1].shape.rows if each.op == "sum" else each.shape.cols, *taken)
+    position = unit(index)
+    return opened(each, position) if each.op == "sum" else Poly.of(each) * position * position.T, index
+
+
 def _entries(varying: Scalar, index: Atom) -> Iterator[tuple[Atom, Poly]]:
     """Each factor that is an entry `a[i]` of a vector, with that vector."""
     for each, power in next(iter(varying.terms)):
@@ -532,11 +557,9 @@ def _holds_tensor(term: Poly) -> bool:
 
 def _exchanged(shape: Shape, word: Word, varying: Scalar, inner: Atom, index: Atom) -> Poly:
     """Sum over `index` first, and over the index that `inner` binds afterwards."""
-    other = fresh_index(inner.args[1].shape.rows, varying.free, *(each.free for each in word))
-    body = opened(inner, unit(other))
+    body, other = _as_sum(inner, varying.free, *(each.free for each in word))
     if inner in word:
         at = word.index(inner)
-        body = unit(other) * unit(other).T * body if inner.op == "diagonal" else body
         term = spelt(word[:at], shape.rows) * body * spelt(word[at + 1 :], shape.cols) * varying
     else:
         term = Poly(shape, {word: varying / Scalar.of(inner)}) * body

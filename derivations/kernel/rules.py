@@ -210,6 +210,12 @@ def linear(_: Problem, op: str, parts: tuple[Poly, ...], index: Atom) -> Inferen
 
 
 @rule
+def exchange(_: Problem, body: Poly, first: Atom, second: Atom) -> Inference:
+    require(_is_generic_index(first) and _is_generic_index(second), "generic indices")
+    return [], [zero(m.total(m.total(body, first), second) - m.total(m.total(body, second), first))]
+
+
+@rule
 def entrywise(_: Problem, subject: Poly) -> Inference:
     row = m.fresh_index(subject.shape.rows, subject.free)
     col = m.fresh_index(subject.shape.cols, subject.free, [row])

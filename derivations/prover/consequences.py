@@ -155,25 +155,34 @@ def _one_sided(search: Simplifier, relation: Poly) -> Iterator[Step]:
 
 
 def invariants(search: Simplifier) -> Iterator[Step]:
-    """The trace and determinant of each equation, and the sign of whatever a square is rewritten to."""
-    determinants = any(each.op == "det" for each in search.studied)
+    """The trace, determinant and rank of each equation, and the sign of whatever a square is rewritten to."""
+    present = {each.op for each in search.studied}
     for lead, relation in list(search.words.rules.items()):
+        side = m.spelt(lead) * relation.terms[lead]
+        for left, right in words.factorings(side) if "rank" in present and len(relation.terms) <= 2 else ():
+            yield axiom("rank-product", A=left, B=right)
         if relation.shape.is_square and all(
             each.op in ("symbol", "symmetric", "transpose", "kron") for each in lead
         ):
-            side = m.spelt(lead) * relation.terms[lead]
             yield traced(relation)
-            if determinants and len(relation.terms) <= 2:
+            if "det" in present and len(relation.terms) <= 2:
                 yield by("congruence", "det", (side,), (side - relation,))
             for outer, weight in order.palindromes(search, lead):
                 yield order.square("nonnegative", outer, weight)
-    for each in list(search.values):
-        if each.op == "trace" and each.args[0].op != "pinv" and len(each.args) <= 3:
-            for outer, weight in (
-                pair for turn in words.rotations(each.args) for pair in order.palindromes(search, turn)
-            ):
+                if len(relation.terms) == 1:
+                    yield axiom("real", A=weight, Z=outer)
+    for each, value in list(search.values.items()):
+        if each.op == "trace" and len(each.args) <= 3 and all(letter.op != "pinv" for letter in each.args):
+            squares = [pair for turn in words.turns(each.args) for pair in order.palindromes(search, turn)]
+            if len(each.args) == 2 and not value and all(letter.op == "symmetric" for letter in each.args):
+                squares.append((m.apply("root", Poly.of(each.args[1])), Poly.of(each.args[0])))
+            for outer, weight in squares:
                 for found in search.use(order.square("nonnegative", outer, weight)):
-                    yield axiom("trace-nonnegative", A=found.subject)
+                    yield (
+                        axiom("trace-nonnegative", A=found.subject)
+                        if value
+                        else axiom("real", A=weight, Z=outer)
+                    )
     for name, law in search.problem.lowering.laws(
         *(arg for f in search.problem.wanted for arg in f.args)
     ).items():

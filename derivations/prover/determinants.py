@@ -30,8 +30,8 @@ def determinant(search: Simplifier, each: Atom) -> Iterator[Step]:
     # Where both corners are invertible, the second formula tells how the two complements are related.
     for first, second in list(corners(search, matrix))[::-1]:
         search.learn(*search.use(axiom("schur-det", M=matrix, Q=first, R=second)), prefer=each)
-    if matrix.shape.rows.literal in (2, 3):
-        yield axiom("det-2", A=matrix) if matrix.shape.rows.literal == 2 else axiom("det-3", B=matrix)
+    if name := {2: "A", 3: "B", 4: "C"}.get(matrix.shape.rows.literal or 0):
+        yield axiom(f"det-{matrix.shape.rows}", **{name: matrix})
     if len(matrix.terms) > 1 and not search.is_gone(each):
         yield from _of_sum(search, each)
     yield axiom("det-transpose", A=matrix)
@@ -106,6 +106,10 @@ def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
         yield axiom("schur-rank", M=matrix, Q=first, R=second)
     if (letter := words.single(matrix)) and letter.op == "kron":
         yield axiom("kron-rank", A=letter.args[0], B=letter.args[1])
+    if matrix.terms.get(()) == UNIT:
+        for left, right in words.factorings(matrix - m.identity(matrix.shape.rows)):
+            if _size(search.simplify(right * left)) < _size(left * right):
+                yield axiom("rank-rotation", A=left, V=right)
     if any(
         other.op == "pinv" and other.args[0] in (matrix, matrix.T)
         for other in (*search.studied, *matrix.atoms)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations, product
 
 from derivations.kernel import matrices as m
 from derivations.kernel.facts import Fact, injective, nonnegative, positive, zero
 from derivations.kernel.matrices import Poly
 from derivations.kernel.proof import Step
-from derivations.kernel.scalars import Atom
+from derivations.kernel.scalars import UNIT, Atom
 from derivations.prover import words
 from derivations.prover.search import axiom, by, guess, times
 from derivations.prover.simplifier import Simplifier, on_normal_forms
@@ -86,12 +87,12 @@ def _cancelled(search: Simplifier, fact: Fact) -> Iterator[Step]:
         for letter in dict.fromkeys(word[0] for word in side.terms if word and word[0].op == "pinv"):
             matrix = letter.args[0]
             if letter.shape.is_square and search.plainly(injective(matrix)):
-                product = matrix * side
-                if letter not in search.simplify(product).atoms or search.round > 1:
-                    if search.prove(zero(product)):
+                cleared = matrix * side
+                if letter not in search.simplify(cleared).atoms or search.round > 1:
+                    if search.prove(zero(cleared)):
                         undone, _ = search.use(axiom("inverse", A=matrix))
                         search.combined(
-                            side, [times(product, Poly.of(letter)), times(undone.subject, Poly.of(-1), side)]
+                            side, [times(cleared, Poly.of(letter)), times(undone.subject, Poly.of(-1), side)]
                         )
                         search.transposed(side)
                         return
@@ -102,7 +103,7 @@ def _cancelled(search: Simplifier, fact: Fact) -> Iterator[Step]:
 def _by_entries(search: Simplifier, fact: Fact) -> Iterator[Step]:
     subject = fact.subject
     if not subject.shape.is_scalar:
-        if any(each.op in ("diagonal", "hadamard", "sum") for each in subject.atoms):
+        if any(each.op in ("diagonal", "hadamard", "sum") for each in m.inside(subject)):
             yield by("entrywise", subject)
         if any(each.op == "vec" for each in search.studied) and ONE not in subject.shape:
             yield axiom("vec-zero", A=subject)
@@ -128,14 +129,60 @@ def _by_size(search: Simplifier, fact: Fact) -> Iterator[Step]:
                 search.learn(*search.use(by("congruence", "trace", (gram,), (gram - gram,))))
         length = search.simplify(m.trace(subject.T * subject))
         if len(length.scalar.terms) <= 3 and search.plainly(nonnegative(-length)):
-            yield axiom("real", Z=subject)
+            yield axiom("real", A=m.identity(subject.shape.rows), Z=subject)
 
 
-ZERO = on_normal_forms(_by_blocks, _opened, _unique, _cancelled, _by_entries, _by_size)
+@guess
+def _by_order(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    subject = fact.subject
+    if any(each.op == "rank" for each in subject.atoms) or any(
+        search.holds(nonnegative(each)) for each in (subject, -subject)
+    ):
+        with search.fuelled(search.fuel + 1):
+            search.use(axiom("antisymmetry", A=subject))
+    for letter in subject.atoms:
+        if letter.op == "diagonal" and len(subject.terms) > 1:
+            yield axiom(
+                "triangular-both",
+                A=subject - Poly(subject.shape, {(letter,): subject.terms.get((letter,), UNIT)}),
+            )
+
+
+@guess
+def _by_determinants(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """One determinant's matrix may be another's, times a square factor on either side."""
+    matrices = [
+        each.args[0] for each in fact.subject.atoms if each.op == "det" and len(each.args[0].terms) > 1
+    ]
+    for a, b in permutations(matrices, 2):
+        if a.shape == b.shape:
+            for left, right in product(_edges(b), (each.T for each in _edges(b.T))):
+                if (scale := words.ratio(b, search.simplify(left * a * right))) and search.can_divide(scale):
+                    search.learn(*search.use(by("congruence", "det", (b,), (left * scale * a * right,))))
+                    search.learn(*search.use(axiom("det-product", A=left * scale, B=a * right)))
+                    search.learn(*search.use(axiom("det-product", A=a, B=right)))
+                    break
+    yield from ()
+
+
+def _edges(matrix: Poly) -> list[Poly]:
+    starts = dict.fromkeys(word[0] for word in matrix.terms if word and word[0].shape.is_square)
+    return [m.identity(matrix.shape.rows), *map(Poly.of, starts)]
+
+
+ZERO = on_normal_forms(
+    _by_blocks, _opened, _unique, _cancelled, _by_entries, _by_determinants, _by_order, _by_size
+)
 
 
 def _triangular(search: Simplifier, fact: Fact) -> Iterator[Step]:
     subject = fact.subject
+    for each in search.known(["upper triangular"], subject):
+        # The transpose of an orthogonal matrix, say, is the inverse of a triangular one.
+        if search.plainly(injective(each.subject)) and search.is_zero(
+            each.subject * subject - m.identity(subject.shape.rows)
+        ):
+            yield axiom("triangular-inverse", A=each.subject)
     (word, factor), rest = words.lead(subject), len(subject.terms) > 1
     bare = m.spelt(word, subject.shape.rows)
     if rest or bare != subject:

@@ -16,6 +16,7 @@ from derivations.prover import words
 from derivations.prover.rewriting import traced
 from derivations.prover.search import axiom, by
 from derivations.prover.simplifier import Simplifier, congruent
+from derivations.prover.spectra import spectral
 from derivations.syntax.sizes import ZERO, Size
 
 LARGEST_FACTORED = 2**40
@@ -42,6 +43,10 @@ def binder(search: Simplifier, each: Atom) -> Iterator[Step]:
         yield by("over_index", each.op, zero(body - normal), index)
     [(word, factor)] = body.terms.items()
     [monomial] = factor.terms
+    for inner, count in monomial if each.op == "sum" else ():
+        if inner.op == "sum" and count == 1:
+            other = m.fresh_index(inner.args[1].shape.rows, body.free)
+            yield by("exchange", body * Scalar.of(inner) ** -1 * m.opened(inner, m.unit(other)), other, index)
     # Division with remainder: `a/(a + b)` is `1 - b/(a + b)`.
     for divisor, _ in factor.divisors:
         whole = Scalar.of(divisor)
@@ -115,8 +120,8 @@ def root(search: Simplifier, each: Atom) -> Iterator[Step]:
         ):
             yield axiom("root-unique", A=value, B=candidate)
     else:
-        if (scale := words.ratio(search.simplify(value * value), value)) and search.can_divide(scale):
-            yield axiom("root-unique", A=value, B=value * m.apply("root", Poly.of(scale)) ** -1)
+        if spectrum := spectral(search, value):
+            yield axiom("root-unique", A=value, B=spectrum.mapped(lambda scalar: m.apply("root", scalar)))
         if inner and inner.op == "pinv":
             yield axiom("root-unique", A=value, B=m.apply("pinv", m.apply("root", inner.args[0])))
     yield axiom("root", A=value)

@@ -12,6 +12,7 @@ from derivations.kernel.scalars import UNIT, Atom
 from derivations.prover import words
 from derivations.prover.search import axiom, by, guess
 from derivations.prover.simplifier import Simplifier, congruent, on_normal_forms
+from derivations.prover.spectra import spectral
 from derivations.prover.written import written
 
 HEAVIEST_SQUARED = 400
@@ -33,6 +34,11 @@ def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
     elif (scale := words.ratio(search.simplify(matrix * matrix), matrix)) and search.can_divide(scale):
         yield axiom("penrose-unique", U=matrix, V=matrix * scale**-2)
     yield axiom("penrose", U=matrix)
+    if matrix.shape.is_square and not matrix.shape.is_scalar:
+        yield axiom("pinv-symmetric", A=matrix)
+    for left, right in words.factorings(matrix):
+        if left == right.T:
+            yield axiom("pinv-gram", U=right)
 
 
 def _of_tensor(matrix: Poly) -> Iterator[Step]:
@@ -56,6 +62,10 @@ def _by_structure(search: Simplifier, letter: Atom, stated: Poly) -> Iterator[St
         return
     yield from congruent(search, letter)
     yield from _of_tensor(matrix)
+    if (spectrum := spectral(search, matrix)) and all(
+        search.can_divide(each.scalar) for each in spectrum[:2]
+    ):
+        yield axiom("penrose-unique", U=matrix, V=spectrum.mapped(words.inverse))
     for first, second in corners(search, matrix):
         search.learn(*search.use(axiom("schur-invertible", M=matrix, Q=first, R=second)))
         yield axiom("schur-inverse", M=matrix, Q=first, R=second)
@@ -202,6 +212,8 @@ def _by_gram_or_determinant(search: Simplifier, fact: Fact) -> Iterator[Step]:
         not symmetric and len(subject.terms) > 1 and subject.weight < HEAVIEST_SQUARED
     ):
         yield axiom("injective-factor", A=subject.T, B=subject)
+    if subject.shape.is_square and not symmetric and len(subject.terms) > 1:
+        yield axiom("definite-part", A=subject)
     if symmetric and search.use(axiom("definite", A=-subject)):
         yield axiom("injective-multiple", s=Poly.of(-1), A=-subject)
     if subject.shape.is_square and search.round and (len(subject.terms) <= 3 or words.partition(subject)):

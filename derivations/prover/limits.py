@@ -20,9 +20,9 @@ MOST_UPDATES = 2  # uses of Woodbury's formula, one inside the other
 
 def limit(search: Simplifier, each: Atom) -> Iterator[Step]:
     body: Poly = each.args[0]
-    for start in (lambda: body, lambda: search.simplify(body)):
+    for simplified in (False, True):
         try:
-            regular = _chained(search, body, start(), MOST_UPDATES)
+            regular = _chained(search, body, search.simplify(body) if simplified else body, MOST_UPDATES)
         except Rejected:
             continue
         if (pole := max(0, -_order(regular))) <= HIGHEST_POLE:
@@ -93,4 +93,16 @@ def _regular_inverse(search: Simplifier, matrix: Poly, updates: int) -> Poly:
         search.learn(*search.use(axiom("update-invertible", A=rest, U=left, V=right)))
         for found in search.use(axiom("woodbury", A=rest, U=left, V=right)):
             return _chained(search, inverse, inverse - found.subject, updates - 1)
+    if updates and list(rest.terms) == [()]:
+        return _chained(search, inverse, _by_null_space(search, matrix, leading, scale), updates - 1)
     raise Rejected("no regular form")
+
+
+def _by_null_space(search: Simplifier, matrix: Poly, leading: Poly, scale: Scalar) -> Poly:
+    """The inverse of `S + cI` for a symmetric `S`, through `S + P`, where `P` projects on its null space."""
+    pseudo, inverse = m.apply("pinv", leading), m.apply("pinv", matrix)
+    null = m.identity(matrix.shape.rows) - leading * pseudo
+    search.learn(*search.use(axiom("injective-factor", A=pseudo + null, B=leading + null)))
+    search.learn(*search.use(axiom("penrose-unique", U=leading + null, V=pseudo + null)))
+    shift = (matrix * scale**-1 - leading).terms[()]
+    return inverse - _used(search, axiom("null-space-shift", A=leading, s=Poly.of(shift), t=Poly.of(scale)))

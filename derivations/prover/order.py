@@ -14,6 +14,7 @@ from derivations.prover import words
 from derivations.prover.inverses import corners, diagonal_entry
 from derivations.prover.search import axiom, by, guess
 from derivations.prover.simplifier import Simplifier
+from derivations.prover.spectra import spectral
 from derivations.prover.written import written
 
 ORDERS = ("positive", "nonnegative")
@@ -156,6 +157,9 @@ def by_structure(search: Simplifier, fact: Fact) -> Iterator[Step]:
         return
     if entry := diagonal_entry(subject):
         yield by("over_index", "diagonal", Fact(fact.kind, (entry[0],)), entry[1])
+    for letter in subject.atoms if () in subject.terms else ():
+        if letter.shape == subject.shape and m.trace(Poly.of(letter)).atoms[0] in subject.atoms:
+            search.learn(*search.use(axiom("below-trace", A=Poly.of(letter))))
     if len(subject.terms) < 2:
         return
     prefix, suffix = words.common_prefix(subject), words.common_prefix(subject.T)
@@ -166,6 +170,23 @@ def by_structure(search: Simplifier, fact: Fact) -> Iterator[Step]:
             yield square(fact.kind, m.spelt(outer), inner)
     for first, second in corners(search, subject):
         yield axiom(f"schur-{fact.kind}", M=subject, Q=first, R=second)
+
+
+def by_spectrum(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """`a (I - P) + b P`. It is definite if it is semidefinite and has an inverse."""
+    subject = fact.subject
+    if len(subject.terms) > 1 and (spectrum := spectral(search, subject)):
+        off, on, projector = spectrum
+        if fact.kind == "nonnegative":
+            search.use(scaled(fact.kind, off, spectrum.complement))
+            search.use(scaled(fact.kind, on, projector))
+            if search.holds(nonnegative(off * spectrum.complement)) and search.holds(
+                nonnegative(on * projector)
+            ):
+                yield axiom("sum-nonnegative", A=off * spectrum.complement, B=on * projector)
+        elif search.prove(positive(off)) and search.prove(positive(on)):
+            search.use(axiom("injective-factor", A=spectrum.mapped(words.inverse), B=subject))
+            yield axiom("semidefinite-invertible", A=subject)
 
 
 def weights(search: Simplifier, subject: Poly) -> list[Poly]:
@@ -308,6 +329,18 @@ def less_known(search: Simplifier, fact: Fact) -> Iterator[Step]:
                         with search.fuelled(0):
                             search.use(scaled(kind, Poly.of(scale), other))
                     yield from parted(search, fact, other * scale)
+
+
+@guess
+def by_squares(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """Compare the squares of two sides, to be rid of a root."""
+    subject = fact.subject
+    if any(each.op == "root" for each in subject.atoms):
+        good = m.add(
+            subject.shape, (part for part in words.terms(subject) if search.plainly(nonnegative(part)))
+        )
+        if good and good != subject:
+            yield axiom(f"squares-{fact.kind}", A=good, B=good - subject)
 
 
 @guess

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import combinations, permutations
 
 from flint import fmpq
 
@@ -66,7 +66,7 @@ def one_atom(search: Simplifier, fact: Fact) -> Iterator[Step]:
 
 def _trace(search: Simplifier, fact: Fact, word: m.Word) -> Iterator[Step]:
     closed = word[0].shape.rows is ONE
-    for turn in [word] if closed else words.rotations(word):
+    for turn in words.turns(word):
         for outer, weight in order.palindromes(search, turn):
             yield from order.less_square(search, fact, outer, weight)
         if not closed:
@@ -143,36 +143,81 @@ def _weights(unknown: Atom, slope: Poly, offset: Poly) -> Iterator[tuple[Poly, P
 
 
 @guess
+def linear(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """It is `tr(WH)` for a declared semidefinite `W`, and `H` is semidefinite too."""
+    subject = fact.subject
+    for unknown in sorted(subject.free) if subject.shape.is_scalar else ():
+        if (
+            unknown.op == "symmetric"
+            and m.degree(subject, unknown) == 1
+            and search.plainly(nonnegative(Poly.of(unknown)))
+        ):
+            slope = gradient(subject, unknown, [])
+            yield from order.less_square(
+                search, fact, m.apply("root", Poly.of(unknown)), (slope + slope.T) * HALF
+            )
+
+
+@guess
 def by_monotony(search: Simplifier, fact: Fact) -> Iterator[Step]:
-    """Compare the arguments of traces, determinants and logarithms, or the squares of two sides."""
+    """Compare the arguments of two traces, and learn the classical bounds on the atoms that are here."""
     subject = fact.subject
     if not subject.shape.is_scalar:
         return
-    for (a, [first]), (b, [second]) in permutations(all_written(search.problem, "tr"), 2):
-        if first.shape == second.shape and search.is_zero(a - b - subject):
+    for (high, [first]), (low, [second]) in permutations(all_written(search.problem, "tr"), 2):
+        if first.shape == second.shape and search.is_zero(high - low - subject):
             yield axiom(f"trace-{fact.kind}", A=first - second)
+    for step in (*_tangents(subject), *_comparisons(subject), *_cauchy_schwarz(search, subject)):
+        search.learn(*search.use(step))
+
+
+def _tangents(subject: Poly) -> Iterator[Step]:
+    points = [
+        ("exp", sign * each.args[0])
+        for each in subject.atoms
+        if each.op == "exp"
+        for sign in (Poly.of(1), Poly.of(-1))
+    ]
+    logs = [
+        (each.args[0], words.by_power(subject.scalar, each).get(1))
+        for each in subject.atoms
+        if each.op == "log"
+    ]
+    for point, weight in logs:
+        # The logarithms were split, so put together again those that have like coefficients.
+        counts = [(other, (factor / weight).number) for other, factor in logs if factor and weight]
+        whole = m.product(
+            [Poly.of(1), *(other ** int(count.p) for other, count in counts if count and count.q == 1)]
+        )
+        points += [("log", each**sign) for each in (point, whole) for sign in (1, -1)]
+    for name, point in dict.fromkeys(points):
+        yield axiom(f"{name}-tangent", a=point)
+        yield axiom(f"{name}-tangent-strict", a=point)
+
+
+def _comparisons(subject: Poly) -> Iterator[Step]:
     for a, b in permutations(subject.atoms, 2):
         if a.op == b.op == "det" and a.args[0].shape == b.args[0].shape:
-            search.learn(*search.use(axiom("det-monotone", A=a.args[0], B=b.args[0])))
+            yield axiom("det-monotone", A=a.args[0], B=b.args[0])
         if a.op == b.op == "log":
-            search.learn(*search.use(axiom("log-monotone", a=a.args[0], b=b.args[0])))
+            yield axiom("log-monotone", a=a.args[0], b=b.args[0])
             dets = [words.single(each.args[0]) for each in (a, b)]
             if dets[0] and dets[1] and dets[0].op == dets[1].op == "det":
-                search.learn(*search.use(axiom("log-det-concave", A=dets[0].args[0], B=dets[1].args[0])))
-    for each in subject.atoms:
-        if each.op in ("log", "exp"):
-            for point in (each.args[0], each.args[0] ** -1 if each.op == "log" else -each.args[0]):
-                for name in (f"{each.op}-tangent", f"{each.op}-tangent-strict"):
-                    search.learn(*search.use(axiom(name, a=point)))
-        if each.op == "trace" and each.args[0].shape.rows is not ONE and len(each.args) == 2:
-            search.learn(
-                *search.use(axiom("cauchy-schwarz", A=Poly.of(each.args[0]).T, C=Poly.of(each.args[1])))
-            )
-    if fact.kind == "nonnegative" and any(each.op == "root" for each in subject.atoms):
-        good = m.add(
-            subject.shape, (part for part in words.terms(subject) if search.plainly(nonnegative(part)))
-        )
-        if good and good != subject:
-            with search.fuelled(search.fuel + 1):
-                search.use(axiom("squares", A=good, B=good - subject))
-    yield from ()
+                yield axiom("log-det-concave", A=dets[0].args[0], B=dets[1].args[0])
+
+
+def _cauchy_schwarz(search: Simplifier, subject: Poly) -> Iterator[Step]:
+    squares: dict[tuple[Poly, Poly], None] = {}
+    for each in subject.atoms if any(sum(n for _, n in term) > 1 for term in subject.scalar.terms) else ():
+        for turn in words.turns(each.args) if each.op == "trace" else ():
+            for outer, weight in order.palindromes(search, turn):
+                squares[outer, weight] = None
+                constant = (
+                    m.ones(outer.shape.rows) if words.is_column(outer) else m.identity(outer.shape.rows)
+                )
+                squares[constant, weight] = None
+    for (y, first), (z, second) in combinations(squares, 2):
+        if y.shape == z.shape and (
+            first == second or words.inverse(second) == first or words.inverse(first) == second
+        ):
+            yield axiom("cauchy-schwarz", A=first, Y=y, Z=z if first == second else second * z)

@@ -147,6 +147,11 @@ class Simplifier(Search):
         elif fact.kind == "injective" and not subject:
             self.learn(*self.use(axiom("rank-injective", A=subject)))
         elif fact.kind == "injective" and subject.shape.is_scalar:
+            match words.single(subject):
+                case Atom(op="det") as each:
+                    self.learn(*self.use(axiom("det-invertible", A=each.args[0])))
+                case Atom(op="root") as each if self.use(axiom("injective-multiple", s=subject, A=subject)):
+                    self.learn(*self.use(by("rewrite", injective(subject * subject), each.args)))
             for each, power in subject.scalar.factors[1]:
                 if power > 0 and (part := Poly.of(each)) != subject:
                     self.learn(*self.use(axiom("injective-factor", A=subject * part**-1, B=part)))
@@ -181,9 +186,9 @@ class Simplifier(Search):
         scalar = relation.scalar
         if prefer is None or prefer not in scalar.atoms or set(words.by_power(scalar, prefer)) - {0, 1}:
             unit = UNIT
-            powers = scalar.factors[1]
-            sums = sum(each.op == DIVISOR and power > 0 for each, power in powers)
-            for each, power in powers:
+            _, factors = scalar.factors
+            sums = sum(each.op == DIVISOR and power > 0 for each, power in factors)
+            for each, power in factors:
                 if power < 0 or ((each.op != DIVISOR or sums > 1) and self.plainly(injective(Poly.of(each)))):
                     unit *= Scalar.of(each) ** -power
             relation = self.multiple(relation, Poly.of(unit))

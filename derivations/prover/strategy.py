@@ -74,11 +74,14 @@ ORDER = [
         order.term_by_term,
         order.by_structure,
         order.projection,
+        order.by_spectrum,
         signs.quadratic,
         order.completed_square,
         order.swapped,
         order.cleared,
+        signs.linear,
         signs.by_monotony,
+        order.by_squares,
         order.less_known,
         order.invertible,
     ),
@@ -149,7 +152,7 @@ def _generalising(goal: Goal, deadline: float, rounds: Sequence[Round]) -> Itera
     blocks = [each for each in parts if isinstance(each, t.Named) and isinstance(each.body, t.Block)]
     shared = [each for each in parts if each in left and any(each in other for other in others)]
     shared = [each for each in shared if not isinstance(each, t.Transpose | t.Negate)]
-    for chosen in dict.fromkeys(map(tuple, filter(None, (blocks, shared)))):
+    for chosen in (tuple(each) for each in (blocks, shared) if each):
         for proved in filter(None, _attempts(generalised(goal, chosen), (), deadline, rounds)):
             yield verify(Problem(goal), (by("generalise", chosen), *proved.certificate))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
 from derivations.kernel import matrices as m
@@ -141,6 +141,11 @@ def as_size(poly: Poly) -> Size | None:
 
 def rotations(word: Word) -> Iterator[Word]:
     return (word[at:] + word[:at] for at in range(len(word)))
+
+
+def turns(word: Word) -> Iterable[Word]:
+    """The rotations of a trace's word, or the word alone if it is 1 x 1."""
+    return [word] if word[0].shape.rows is ONE else rotations(word)
 
 
 def is_column(poly: Poly) -> bool:
