@@ -5,7 +5,7 @@ Names get their values one after another, and each hypothesis is solved for the 
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from random import Random
@@ -13,18 +13,18 @@ from random import Random
 from flint import fmpq
 
 from derivations.syntax import tree as t
-from derivations.syntax.claims import Context
+from derivations.syntax.claims import Context, Law
 from derivations.syntax.sizes import ONE
 from numeric import draws, newton, solving
 from numeric import matrices as m
 from numeric.arithmetic import Certified
-from numeric.distributions import NORMAL, Family
+from numeric.distributions import Family, Kind
 from numeric.evaluator import Dependence, Evaluator, Instance
 from numeric.matrices import Matrix
 from numeric.outcomes import NoValue, Truth, check_time, every
 from numeric.relations import assumed, satisfied
-from numeric.requirements import SAMPLED
-from numeric.requirements import truth as truth_of
+from numeric.requirements import SAMPLED, truth
+from numeric.work import Allowance
 
 TRIES_PER_NAME = 5
 
@@ -37,6 +37,7 @@ class Recipe:
     shuffled: bool = False  # take the names in any order, not only in a promising one
     irrational: bool = False  # fall back on Newton's method
     starts: Mapping[str, Matrix] = field(default_factory=dict)  # values to keep where possible
+    allowance: Allowance = field(default_factory=Allowance)  # for solving
 
 
 class Builder:
@@ -73,17 +74,20 @@ class Builder:
         return 1 if symmetric else -1 if "skew-symmetric" in self.properties[name] else 0
 
     def families(self, chance: Random, *, plain: bool = False) -> dict[str, Family]:
-        kinds = ["skewed"] * 5 + ["symmetric"]
-        kind = chance.choice(["normal", "normal", "symmetric", "skewed"] if self.constrains_laws else kinds)
+        kinds: tuple[Kind, ...] = ("normal", "normal") if self.constrains_laws else ("skewed",) * 4
+        kinds += ("skewed", "symmetric")
+        kind = chance.choice(kinds)
 
-        def family() -> Family:
+        def family(law: Law) -> Family:
             step, tilt = (
                 fmpq(chance.choice((1, 2, 3, -1, -2))),
                 fmpq(0 if plain else chance.choice((0, 1, -2))),
             )
-            return Family(kind, step, tilt, rests=chance.random() < 0.5)  # type: ignore[arg-type]
+            return Family(
+                "normal" if law.normal else kind, step, tilt, chance.random() < 0.5, chance.getrandbits(30)
+            )
 
-        return {name: NORMAL if law.normal else family() for name, law in self.context.laws.items()}
+        return {name: family(law) for name, law in self.context.laws.items()}
 
     def check(self, instance: Instance, changed: str | None = None) -> Truth:
         """The truth of the hypotheses, or of those that mention the changed name."""
@@ -133,37 +137,43 @@ class Builder:
     def _value(
         self, chance: Random, known: Evaluator, name: str, due: list[t.Relation], recipe: Recipe
     ) -> tuple[Matrix, Truth] | None:
-        def judged(candidate: Matrix) -> Truth:
+        for candidate, enclosing in self._candidates(chance, known, name, due, recipe):
             value = known.binding({name: candidate})
-            return every(satisfied(value, each) for each in due)
+            worst = every(satisfied(value, each) for each in due)
+            if worst is Truth.CLOSE and enclosing:
+                # An enclosure settles the equations. Whatever else is assumed must hold all over it.
+                needs = (need for each in due for need in assumed(value, each))
+                worst = every(truth(need) for need in needs if need.operator != "=" or need is SAMPLED)
+            if worst >= Truth.CLOSE:
+                return candidate, worst
+        return None
 
+    def _candidates(
+        self, chance: Random, known: Evaluator, name: str, due: list[t.Relation], recipe: Recipe
+    ) -> Iterator[tuple[Matrix, bool]]:
+        """Values to try, each with whether it is proved to enclose a solution of the equations."""
         solvable = name not in self.indices and any(each in self.shared for each in due)
+        curved = solvable and any(
+            self.degree[name](each) == solving.CURVED for each in due if each in self.shared
+        )
         for attempt in range(TRIES_PER_NAME):
             check_time()
             start = recipe.starts.get(name) if attempt == 0 else None
             start = start or self._draw(chance, known, name, recipe.patterns, attempt)
-            if (truth := judged(start)) >= Truth.CLOSE:
-                return start, truth
-            if solvable:
-                with suppress(NoValue):
-                    system = solving.System(known, name, start, due, chance)
-                    moved = solving.exact_step(system, start, chance, symmetric=self.mirror(name) == 1)
-                    if moved and (truth := judged(moved)) >= Truth.CLOSE:
-                        return moved, truth
-                    if recipe.irrational and attempt == 0 and (solved := newton.solve(system, start)):
-                        if (truth := judged(solved[0])) >= Truth.CLOSE:
-                            return solved[0], Truth.TRUE if solved[1] and self._is_strict(
-                                known, name, solved[0], due
-                            ) else truth
-        return None
-
-    def _is_strict(self, known: Evaluator, name: str, ball: Matrix, due: list[t.Relation]) -> bool:
-        """An enclosure settles the equations. Whatever else is assumed must hold all over it."""
-        value = known.binding({name: ball})
-        needs = [need for each in due for need in assumed(value, each)]
-        return all(
-            need is not SAMPLED and (need.operator == "=" or truth_of(need) is Truth.TRUE) for need in needs
-        )
+            yield start, False
+            if not solvable:
+                continue
+            with suppress(NoValue):
+                system = solving.System(known, name, start, due, chance, recipe.allowance)
+                if moved := solving.exact_step(system, start, chance, symmetric=self.mirror(name) == 1):
+                    yield moved, False
+                if recipe.irrational and attempt == 0 and (solved := newton.solve(system, start)):
+                    yield from ((near, False) for near in newton.roundings(solved[0]))
+                    yield solved
+                # Solving again is costly, and helps only where another choice of entries or slack might.
+                solvable = (
+                    bool(system.slacks) or (attempt == 0 and bool(moved)) or (curved and system.count == 1)
+                )
 
     def _draw(
         self, chance: Random, known: Evaluator, name: str, patterns: Sequence[draws.Pattern], attempt: int
@@ -194,5 +204,5 @@ class Builder:
             values[name] = m.product(
                 bases[symbol.shape.rows], values[name], m.inverse(bases[symbol.shape.cols])
             )
-        moved = replace(instance, values=values)
+        moved = replace(instance, values=values, boundary=None)
         return moved if self.check(moved) is Truth.TRUE else None

@@ -8,39 +8,71 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derivations.syntax import tree as t
+from derivations.syntax.analysis import random_names
 from derivations.syntax.claims import Goal
 from derivations.syntax.sizes import SCALAR, Shape
 
-MOST_COINCIDENCES = 6
+MOST_COINCIDENCES = 4
+LARGE_SIZE, LARGEST_SIZE = 12, 40
 _OPPOSITE: dict[str, t.Operator] = {"!=": "=", ">": "=", "<": "=", ">=": "<", "<=": ">"}
 _NEEDING_RANK = ("invertible", "full column rank", "full row rank", "positive definite")
 
 
+def denials(goal: Goal) -> list[t.Relation]:
+    """Assumptions under which the goal's relation is false."""
+    return _solvable(goal, _denials(goal.relation))
+
+
 def coincidences(goal: Goal) -> list[t.Relation]:
-    found = (each for each in _invited(goal) if not each.free & goal.context.laws.keys())
-    return list(dict.fromkeys(found))[:MOST_COINCIDENCES]
+    """Other assumptions under which it may be."""
+    return _solvable(goal, _invited(goal))[:MOST_COINCIDENCES]
 
 
-def _invited(goal: Goal) -> Iterator[t.Relation]:
-    match goal.relation:
+def _solvable(goal: Goal, relations: Iterator[t.Relation]) -> list[t.Relation]:
+    random = goal.context.laws.keys()
+    return [
+        each for each in dict.fromkeys(relations) if each.free - random and not random_names(each, random)
+    ]
+
+
+def _denials(relation: t.Relation) -> Iterator[t.Relation]:
+    match relation:
         case t.Compare(left, operator, right) if operator != "=":
-            if left.shape.is_scalar or operator == "!=":
-                yield t.Compare(left, _OPPOSITE[operator], right)
-                if len(operator) == 1:
-                    yield t.Compare(right, operator, left)
+            if len(operator) == 1 and not left.shape.is_scalar:
+                yield _singular(t.Sum((left, t.Negate(right, shape=right.shape)), shape=left.shape))
             else:
-                gap = t.Sum((left, t.Negate(right, shape=right.shape)), shape=left.shape)
-                yield _singular(gap) if len(operator) == 1 else t.Compare(left, _OPPOSITE[operator], right)
+                yield t.Compare(left, _OPPOSITE[operator], right)
+            if len(operator) == 1 and left.shape.is_scalar:
+                yield t.Compare(right, operator, left)
         case t.Has(operand, name) if name in _NEEDING_RANK:
-            yield _singular(operand)
+            yield _singular(
+                t.Transpose(operand, shape=operand.shape.transposed) if "row" in name else operand
+            )
         case t.Has(operand, "nonzero" | "positive"):
             yield _vanishing(operand)
         case t.Has(operand, "nonnegative" | "positive semidefinite"):
             yield t.Compare(operand, "<", t.Zero(shape=operand.shape))
-    # A rank jumps where its matrix turns singular, and an assumption says nothing where a factor is 0.
+
+
+def large_size(goal: Goal) -> int | None:
+    """A size worth a few tries because the goal counts something, as in `rank(A) < 9`."""
+    nodes = list(t.walk(goal.relation))
+    ordered = isinstance(goal.relation, t.Compare) and goal.relation.operator != "="
+    if not goal.context.size_names or not (ordered or any(isinstance(each, t.Dimension) for each in nodes)):
+        return None
+    numbers = (
+        int(each.value) + 1 for each in nodes if isinstance(each, t.Number) and each.value < LARGEST_SIZE
+    )
+    return max((LARGE_SIZE, *numbers))
+
+
+def _invited(goal: Goal) -> Iterator[t.Relation]:
+    """A rank jumps where its matrix turns singular, `abs` bends, and a zero factor voids an assumption."""
     for node in t.walk(goal.relation):
         if isinstance(node, t.Call) and node.function in ("rank", "pinv") and node.free:
             yield _singular(node.arguments[0])
+        if isinstance(node, t.Call) and node.function == "abs":
+            yield from (t.Compare(node.arguments[0], side, t.Zero(shape=SCALAR)) for side in ("<", ">"))
     for node in t.walk(*goal.context.assumptions):
         for factor in node.factors if isinstance(node, t.Product) else ():
             if factor.shape.is_square and isinstance(t.unfolded(factor), t.Sum | t.Product):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from itertools import combinations
 from typing import Any
 
-from flint import acb, arb, fmpq
+from flint import fmpq
 
 from numeric import matrices as m
+from numeric.duals import Dual, split
 from numeric.matrices import Matrix
 from numeric.outcomes import TooLarge, Truth, Undefined, Unsure, certainly, check_time, every
 from numeric.scalars import (
     HALF,
-    ONE,
     ZERO,
     Extension,
     Scalar,
@@ -23,6 +23,7 @@ from numeric.scalars import (
     vanishes,
     weight,
 )
+from numeric.series import Series
 
 LARGEST_ROOT = 64
 
@@ -30,6 +31,18 @@ LARGEST_ROOT = 64
 def asymmetry(a: Matrix) -> Matrix:
     """The differences across the diagonal, each once."""
     return [[a[i][j] - a[j][i] for i, j in combinations(range(len(a)), 2)] or [ZERO]]
+
+
+def _cancels(x: Scalar) -> Truth:
+    """Whether it is zero as far as it is known, which is as far as a derivative or a limit looks."""
+    if isinstance(x, Dual):
+        return every(map(_cancels, (x.value, *x.slopes.values())))
+    return every(map(_cancels, x.terms.values())) if isinstance(x, Series) else vanishes(x)
+
+
+def _require_symmetric(a: Matrix) -> None:
+    if not certainly(every(map(_cancels, asymmetry(a)[0]))):
+        raise Undefined("a matrix is not symmetric")
 
 
 def _has_sign(x: Scalar, wanted: int) -> bool:
@@ -72,8 +85,7 @@ def squares(a: Matrix, tilt: fmpq = ZERO) -> list[tuple[Scalar, list[Scalar]]]:
 
     With no `tilt` this is the LDL' factorisation. A tilt turns the vectors away from the axes.
     """
-    if not certainly(m.is_zero(asymmetry(a))):
-        raise Undefined("a variance is not symmetric")
+    _require_symmetric(a)
     found = []
     for at in range(len(a)):
         check_time()
@@ -101,13 +113,17 @@ def root(a: Matrix) -> Matrix:
     """The positive semidefinite square root."""
     if all(x == 0 for i, row in enumerate(a) for j, x in enumerate(row) if i != j):
         return m.diagonal([power(row[at], HALF) for at, row in enumerate(a)])
-    if not certainly(m.is_zero(asymmetry(a))) or not certainly(is_positive(a, strictly=False)):
+    _require_symmetric(a)
+    if not certainly(is_positive(a, strictly=False)):
         raise Undefined("a matrix has no semidefinite root")
     if len(a) > LARGEST_ROOT:
         raise TooLarge("a matrix is too large to find its root")
     if m.is_exact(a):
         return _interpolated_root(a)
-    if any(isinstance(x, Extension) for x in m.entries(a)) or not any(map(is_float, m.entries(a))):
+    varying = [x for x in m.entries(a) if isinstance(x, Extension)]
+    if varying and all(isinstance(x, Dual) for x in varying):
+        return _varying_root(a, max(x.level for x in varying))
+    if varying or not any(map(is_float, m.entries(a))):
         raise Unsure("the root of this matrix cannot be certified")
     context = next(filter(is_float, m.entries(a))).context
     values, vectors = context.eigsy(context.matrix(m.mapped(context.convert, a)))
@@ -115,12 +131,21 @@ def root(a: Matrix) -> Matrix:
     return m.product(vectors.tolist(), m.diagonal(roots), vectors.T.tolist())
 
 
+def _varying_root(a: Matrix, level: int) -> Matrix:
+    """The change `X` in the root `R` solves `R X + X R = dA`."""
+    still = m.mapped(lambda x: split(x, level, 0)[0], a)
+    start, unit = root(still), m.identity(len(a))
+    operator = m.inverse(m.add(m.kron(start, unit), m.kron(unit, start)))
+    change = m.multiply(operator, m.column(m.entries(m.subtract(a, still))))
+    return m.add(start, m.reshaped(m.entries(change), len(a)))
+
+
 def _interpolated_root(a: Matrix) -> Matrix:
     """The polynomial in `a` that agrees with the square root at each eigenvalue, in Newton's form."""
     nodes: list[Any] = []
     for factor, _ in m.to_flint(a, len(a) ** 4).minpoly().factor()[1]:
         linear = factor.degree() == 1
-        nodes += [-factor[0] / factor[1]] if linear else [_real(z) for z, _ in factor.complex_roots()]
+        nodes += [-factor[0] / factor[1]] if linear else [z.real for z, _ in factor.complex_roots()]
     differences = [power(node, HALF) for node in nodes]
     for step in range(1, len(nodes)):
         for at in range(len(nodes) - 1, step - 1, -1):
@@ -128,10 +153,6 @@ def _interpolated_root(a: Matrix) -> Matrix:
             differences[at] = rise * reciprocal(nodes[at] - nodes[at - step])
     result = m.filled(len(a), len(a))
     for node, difference in zip(nodes[::-1], differences[::-1], strict=True):
-        shifted = m.subtract(a, m.diagonal([node * ONE] * len(a)))
+        shifted = m.subtract(a, m.diagonal([node] * len(a)))
         result = m.add(m.multiply(result, shifted), m.diagonal([difference] * len(a)))
     return result
-
-
-def _real(z: acb) -> arb:
-    return z.real

@@ -17,15 +17,18 @@ from numeric.definite import squares
 from numeric.matrices import Matrix
 from numeric.scalars import HALF, ONE, ZERO, Scalar, reciprocal, total
 
+Kind = Literal["normal", "skewed", "symmetric"]
+
 
 @dataclass(frozen=True)
 class Family:
     """Each outcome leaves the mean along just one of the directions that make up the variance."""
 
-    kind: Literal["normal", "skewed", "symmetric"]
+    kind: Kind
     step: fmpq = ONE  # sets how far the outcomes lie from the mean
     tilt: fmpq = ZERO  # turns the directions
     rests: bool = False  # whether the mean is itself an outcome of a skewed distribution
+    seed: int = 0  # for draws from a normal one
 
     def outcomes(self, mean: Matrix, variance: Matrix) -> list[tuple[Scalar, Matrix]]:
         """Each chance and value, for a family that is not normal."""
@@ -57,6 +60,3 @@ class Family:
         for size, vector in squares(variance):
             mean = m.add(mean, m.scale(arb(size).sqrt() * arb(chance.gauss()), m.column(vector)))
         return mean
-
-
-NORMAL = Family("normal")

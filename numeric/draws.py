@@ -79,6 +79,12 @@ def nilpotent(chance: Random, rows: int, cols: int) -> Matrix:
     return [[chance.choice(values) if j > i else ZERO for j in range(cols)] for i in range(rows)]
 
 
+def companion(chance: Random, rows: int, cols: int) -> Matrix:
+    """It is a root of the polynomial in its last row, which is often one that makes a power of it `I`."""
+    last = chance.choice(([-ONE] * cols, [ONE] + [ZERO] * (cols - 1), chance.choices(_SMALL, k=cols)))
+    return [[ONE if j == i + 1 else ZERO for j in range(cols)] for i in range(rows - 1)] + [last]
+
+
 def with_constant(chance: Random, rows: int, cols: int) -> Matrix:
     """A column of ones, as in a regression with an intercept."""
     return [[ONE, *row[1:]] for row in chance.choice((generic, small))(chance, rows, cols)]
@@ -94,7 +100,7 @@ def fractional(chance: Random, rows: int, cols: int) -> Matrix:
 
 TIDY: tuple[Pattern, ...] = (
     *(small, small, sparse, sparse, zero, diagonal, multiple_of_identity),
-    *(permutation, pairing, nilpotent, low_rank),
+    *(permutation, pairing, nilpotent, companion, low_rank),
 )
 ANY: tuple[Pattern, ...] = (*TIDY, generic, generic, generic, low_rank, with_constant, scaled, fractional)
 

@@ -81,6 +81,9 @@ class Instance:
     values: dict[str, Matrix]
     families: dict[str, Family]
     certain: bool = True
+    boundary: t.Relation | None = (
+        None  # a relation that fails here by construction, though balls cannot show it
+    )
     _evaluators: dict[Arithmetic, Evaluator] = field(default_factory=dict, init=False, repr=False)
 
     def evaluator(self, arithmetic: Arithmetic) -> Evaluator:
@@ -245,7 +248,7 @@ class Evaluator:
 
     def _power(self, expr: t.Power) -> Matrix:
         fixed = constant(expr.exponent)
-        exponent = self.scalar(expr.exponent) if fixed is None else _rational(fixed)
+        exponent: Scalar = self.scalar(expr.exponent) if fixed is None else _rational(fixed)
         whole = is_whole(expr.exponent)
         if whole and scalars.is_float(exponent):
             exponent = fmpq(int(exponent.context.nint(exponent)))

@@ -12,20 +12,19 @@ from flint import ctx
 
 from derivations.syntax.claims import Context, Goal
 from numeric.arithmetic import Certified
-from numeric.coincidences import coincidences
+from numeric.coincidences import coincidences, denials, large_size
 from numeric.evaluator import Instance
 from numeric.findings import Counterexample, Finding
-from numeric.judging import Judge
+from numeric.judging import Judge, Measurement
 from numeric.outcomes import OutOfTime, TooLarge, Truth, until
-from numeric.sampling import Sampler
+from numeric.sampling import BRIEF, Sampler
 from numeric.showing import counterexample
 from numeric.shrinking import Shrinker
 
-SCREENED, CONFIRMED, SEARCHED = 2, 5, 160  # instances
-MOST_ATTEMPTS = 400
-ATTEMPTS_PER_COINCIDENCE = 24
-SEARCH_WORK = 1_000_000
-MOST_DOUBTS = 12  # instances that exact arithmetic leaves open, before we give up on finding others
+SCREENED, CONFIRMED, SEARCHED = 2, 5, (12, 160)  # instances
+SEARCH_WORK = 400_000
+FLOAT_COST = 20  # of mpmath against exact arithmetic
+MOST_DOUBTS = 4  # instances that exact arithmetic leaves open, before we give up on finding others
 MOST_CONTEXTS = 16
 LARGE_ENOUGH = 3
 
@@ -48,7 +47,7 @@ class Tally:
         if isinstance(instance, TooLarge):
             self.doubts.append((None, str(instance)))
             return
-        self.work += self.judge.work(instance)
+        self.work += self.judge.work(instance.sizes)
         truth, reason, _ = self.judge.judge(instance)
         if truth is Truth.FALSE and instance.certain:
             found = counterexample(self.judge, instance)
@@ -56,24 +55,41 @@ class Tally:
         elif truth is Truth.FALSE:
             self.suspicion = "it fails at values that could not be certified to meet the assumptions"
         elif truth is not None:
-            unsure = truth is Truth.UNSURE
-            wanted = unsure or (measuring and self.judge.has_residual)
-            residual = self.judge.measure(instance, self.digits) if wanted else None
-            self.work += self.judge.work(instance) * 10 * unsure
-            if unsure and residual is None:
-                self.doubts.append((instance, reason))
-            else:
-                self.held.append(instance)
-                self.exact &= truth is Truth.TRUE
-                self.residuals += [residual] if residual is not None and self.judge.has_residual else []
+            self._record(instance, truth, reason, measuring)
 
-    def run(self, instances: Iterable[Instance | TooLarge], wanted: int, *, measuring: bool = False) -> None:
+    def _record(self, instance: Instance, truth: Truth, reason: str, measuring: bool) -> None:
+        """Where exact arithmetic cannot tell, mpmath may still confirm, or cast suspicion, but not refute."""
+        unsure = truth is Truth.UNSURE
+        found = Measurement()
+        if (unsure and len(self.doubts) < MOST_DOUBTS + len(self.held)) or (
+            measuring and self.judge.has_residual
+        ):
+            found = self.judge.measure(instance, self.digits)
+            self.work += self.judge.work(instance.sizes) * FLOAT_COST
+        if unsure and found.residual is None:
+            self.doubts.append((instance, reason))
+            if found.disagrees:
+                self.suspicion = f"it fails in mpmath, but that could not be certified: {reason}"
+        else:
+            self.held.append(instance)
+            self.exact &= truth is Truth.TRUE
+            self.residuals += (
+                [found.residual] if found.residual is not None and self.judge.has_residual else []
+            )
+
+    def run(
+        self, instances: Iterable[Instance | TooLarge], least: int, most: int = 0, *, measuring: bool = False
+    ) -> None:
+        """Until the goal has held `least` times, and on to `most` while the budget lasts."""
         for instance in instances:
+            costly = isinstance(instance, Instance) and self.judge.work(instance.sizes) > SEARCH_WORK // 8
+            if costly and len(self.held) >= least:
+                continue
             self.examine(instance, measuring=measuring)
-            spent = self.work > SEARCH_WORK and len(self.held) >= min(wanted, 4 * CONFIRMED)
-            if self.failure or spent or len(self.held) >= wanted:
+            if self.failure or len(self.held) >= (least if self.work > SEARCH_WORK else max(least, most)):
                 return
-            if len(self.doubts) >= MOST_DOUBTS + len(self.held):
+            patience = MOST_DOUBTS if self.work > SEARCH_WORK else max(MOST_DOUBTS, most // 3)
+            if len(self.doubts) >= patience + len(self.held):
                 return
 
     def finding(self) -> Finding:
@@ -121,18 +137,30 @@ class Examiner:
         """The wide search for a counterexample, for a goal that has no proof."""
 
         def widely(tally: Tally) -> None:
-            tally.run(self._instances(goal), SEARCHED)
+            tally.run(self._instances(goal), *SEARCHED)
             tally.suspicion = tally.suspicion or _blind_spot(tally)
-            for coincidence in coincidences(goal):
-                if tally.failure:
+            for instances in self._aimed(tally):
+                if tally.failure or not tally.held:
                     return
                 extra = Tally(tally.judge, self.digits)
-                sampler = Sampler(goal.context.assuming(coincidence), self.arithmetic, self.seed, self.sizes)
-                extra.run(sampler.instances(ATTEMPTS_PER_COINCIDENCE), 2 * CONFIRMED)
-                tally.failure = extra.failure
-                tally.held += extra.held if tally.held else []
+                extra.run(instances, CONFIRMED)
+                tally.failure, tally.suspicion = extra.failure, tally.suspicion or extra.suspicion
+                tally.held += extra.held
 
         return self._guarded(goal, deadline, widely)
+
+    def _aimed(self, tally: Tally) -> Iterator[Iterable[Instance | TooLarge]]:
+        """Instances that chance would not find."""
+        goal = tally.judge.goal
+        contrary = denials(goal)
+        for wish in (*contrary, *coincidences(goal)):
+            sampler = Sampler(goal.context.assuming(wish), self.arithmetic, self.seed, self.sizes, BRIEF)
+            found = (each for each in sampler.instances() if isinstance(each, Instance))
+            yield (replace(each, boundary=goal.relation) for each in found) if wish in contrary else found
+        if size := large_size(goal):
+            yield self.sampler(goal.context).large(
+                size, lambda sizes: tally.judge.work(sizes) < SEARCH_WORK // 4
+            )
 
     def shrink(self, goal: Goal, found: Counterexample, deadline: float | None = None) -> Counterexample:
         """A counterexample at least as simple. If time runs out, it is the simplest so far."""
@@ -146,7 +174,7 @@ class Examiner:
         return found
 
     def _instances(self, goal: Goal) -> Iterator[Instance | TooLarge]:
-        return self.sampler(goal.context).instances(MOST_ATTEMPTS)
+        return self.sampler(goal.context).instances()
 
     def _guarded(self, goal: Goal, deadline: float | None, action: Callable[[Tally], None]) -> Finding:
         try:
@@ -161,7 +189,7 @@ class Examiner:
 
 
 def _blind_spot(tally: Tally) -> str:
-    """Why the instances that held say too little: all the larger ones, or most of any size, were left open."""
+    """Why the instances that held say too little: all the larger ones, or most, were left open."""
     if len(tally.doubts) > len(tally.held):
         return tally.doubts[0][1]
     for instance, reason in tally.doubts:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
 from itertools import islice
-from math import prod
 from typing import NamedTuple
 
 from flint import ctx
@@ -18,14 +17,18 @@ from derivations.syntax.claims import Goal
 from numeric.arithmetic import Certified, Floating
 from numeric.calculus import DIGITS_PER_APPROACH
 from numeric.evaluator import Evaluator, Instance
+from numeric.matrices import is_exact
 from numeric.moments import realisations
 from numeric.outcomes import Nonexistent, NoValue, TooLarge, Truth, Undefined, Unsure, every
 from numeric.relations import requirements
 from numeric.requirements import residual, truth
+from numeric.work import Work
 
-MOST_OUTCOMES = 24
+MOST_OUTCOMES = 40
+RUNG = 25
 MOST_BITS = 60_000
 GUARD_DIGITS = 10
+SMALLEST_RESIDUAL_BITS = -1_000_000
 # mpmath is left out beyond this many multiplications, where it would take minutes.
 MOST_FLOAT_WORK = 30_000_000
 _COUNTED = ("invertible", "full column rank", "full row rank", "nonzero")
@@ -37,21 +40,24 @@ class Judgement(NamedTuple):
     value: Evaluator | None = None  # in which it failed, or else was first defined
 
 
+class Measurement(NamedTuple):
+    residual: Decimal | None = None  # only if it passes
+    disagrees: bool = False  # whether it fails by the same amount at two precisions
+
+
 class Judge:
     def __init__(self, goal: Goal, arithmetic: Certified) -> None:
         self.goal = goal
         self.roots = (goal.relation, *goal.granted)
-        self.nodes = list(t.walk(*self.roots))
+        self.work = Work(*self.roots)
+        # Evaluating these in order keeps the recursion shallow, however many definitions rest on each other.
+        self.rungs = [each for each in self.work.nodes if isinstance(each, t.Named)][RUNG::RUNG]
         # A claim that mentions 10^-70 may be wrong in the 140th digit.
-        numbers = (constant(each) for each in self.nodes if isinstance(each, t.Number | t.Power))
+        numbers = (constant(each) for each in self.work.nodes if isinstance(each, t.Number | t.Power))
         bits = max((max(abs(x.numerator), x.denominator).bit_length() for x in numbers if x), default=0)
         self.arithmetic = Certified(
             min(arithmetic.bits + bits // 32 * 32 * 8, max(MOST_BITS, arithmetic.bits))
         )
-
-    @cached_property
-    def has_limit(self) -> bool:
-        return any(isinstance(each, t.Limit) for each in self.nodes)
 
     @cached_property
     def has_residual(self) -> bool:
@@ -63,20 +69,6 @@ class Judge:
             isinstance(side := t.unfolded(each), t.Call) and side.function == "rank"
             for each in sides(relation)
         )
-
-    def work(self, instance: Instance) -> int:
-        """A rough count of multiplications, the same on every run."""
-        shapes = [[size.value(instance.sizes) for size in each.shape] for each in self.nodes]
-        work = sum(30 + rows * cols * min(rows, cols) for rows, cols in shapes)
-        for each in self.nodes:
-            if isinstance(each, t.Derivative | t.Optimum):
-                work += (
-                    sum(map(prod, shapes))
-                    * prod(size.value(instance.sizes) for size in each.variable.shape)
-                    * 2
-                )
-        widest = max(map(max, shapes))
-        return work * (widest if instance.families else 1) * (4 if self.has_limit else 1)
 
     def judge(self, instance: Instance, *, plain: bool = False) -> Judgement:
         for arithmetic in (self.arithmetic, Certified(self.arithmetic.bits * 8)):
@@ -94,7 +86,12 @@ class Judge:
     def _outcomes(self, value: Evaluator, plain: bool = False) -> Iterator[Evaluator]:
         """Those in which everything granted is defined."""
         exprs = (*self.goal.granted, *sides(self.goal.relation))
+        for each in self.rungs:
+            value.depends(each)
         for inner in islice(realisations(value, self.roots, plain=plain), MOST_OUTCOMES):
+            for each in self.rungs:
+                with suppress(NoValue):
+                    inner(each)
             doubt = None
             for expr in exprs:
                 try:
@@ -119,20 +116,25 @@ class Judge:
                 result = every(map(truth, requirements(inner, self.goal.relation)))
             except Nonexistent as failure:
                 return Judgement(Truth.FALSE, str(failure), inner)
-            if result is Truth.FALSE:
-                return Judgement(result, "", inner)
+            if result is Truth.FALSE or (
+                result is Truth.UNSURE and value.instance.boundary == self.goal.relation
+            ):
+                return Judgement(Truth.FALSE, "", inner)
             if found.truth is None or result < found.truth:
                 found = Judgement(
                     result, "the sides are too close to tell apart" * (result is Truth.UNSURE), inner
                 )
         return found
 
-    def measure(self, instance: Instance, digits: int) -> Decimal | None:
-        """The residual in mpmath, with more working digits until it passes; or None if it never does."""
-        if self.work(instance) > MOST_FLOAT_WORK:
-            return None
-        start = (digits + GUARD_DIGITS) * DIGITS_PER_APPROACH if self.has_limit else digits
-        for working in (start, start * 2 + 50, start * 4 + 400):
+    def measure(self, instance: Instance, digits: int) -> Measurement:
+        """In mpmath, with more working digits until the residual passes."""
+        if self.work(instance.sizes) > MOST_FLOAT_WORK:
+            return Measurement()
+        start = (digits + GUARD_DIGITS) * DIGITS_PER_APPROACH if self.work.has_limit else digits
+        seen: list[str] = []
+        # More digits than a ball has would only measure the error of its midpoint.
+        exact = all(map(is_exact, instance.values.values()))
+        for working in (start, start * 2 + 30, start * 4 + 400)[: 3 if exact else 2]:
             arithmetic = Floating(working)
             context = arithmetic.context
             try:
@@ -141,12 +143,15 @@ class Judge:
                     continue
                 needs = requirements(inner, self.goal.relation)
                 worst = max((residual(need, context) for need in needs), default=context.zero)
+            except Nonexistent:
+                worst = context.one
             except TooLarge:
-                return None
+                break
             except NoValue:
                 continue
-            if not worst or context.mag(worst) < -100_000:
-                return Decimal(0)
+            if not worst or context.mag(worst) < SMALLEST_RESIDUAL_BITS:
+                return Measurement(Decimal(0))
+            seen.append(context.nstr(context.fadd(worst, 0, prec=30), 2))
             if worst <= context.mpf(10) ** min(GUARD_DIGITS - digits, -digits // 2):
-                return Decimal(context.nstr(worst, 2))
-        return None
+                return Measurement(Decimal(seen[-1]))
+        return Measurement(disagrees=len(seen) > 1 and seen[-1] == seen[-2])

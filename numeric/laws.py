@@ -21,7 +21,7 @@ from numeric.moments import Case, Gaussian, average, cases, covariance
 from numeric.outcomes import Nonexistent, Truth, Undefined, Unsure, certainly, every
 from numeric.polynomials import Term
 from numeric.requirements import Requirement, truth
-from numeric.scalars import ONE, ZERO, Scalar
+from numeric.scalars import HALF, ONE, ZERO, Scalar
 
 if TYPE_CHECKING:
     from numeric.evaluator import Evaluator
@@ -132,13 +132,17 @@ def _refuse_bounded(draws: Gaussian, term: Term) -> None:
     if term.exponent not in (-1, fmpq(-1, 2)) or polynomials.degree(top, draws.level) > 2:
         return
     above, below = (polynomials.homogeneous(x, draws.level, len(draws.variances)) for x in (top, term.base))
-    if is_positive(below, strictly=False) is Truth.TRUE and m.rank(above + below) == m.rank(below):
-        if term.exponent != -1 or polynomials.ratio(top, term.base) is None:  # type: ignore[arg-type]
-            _different("it is bounded")
+    constant = term.exponent == -1 and term.base and polynomials.ratio(top, term.base) is not None
+    if (
+        not constant
+        and is_positive(below, strictly=False) is Truth.TRUE
+        and m.rank(above + below) == m.rank(below)
+    ):
+        _different("it is bounded")
 
 
 def _ratio(draws: Gaussian, x: Scalar) -> tuple[Scalar, Scalar, fmpq]:
-    """An independent numerator and denominator, and the power of the denominator."""
+    """The numerator, the denominator and its power, unless the ratio is bounded."""
     [term, *others] = draws.terms(x)
     if all(each.exponent is None or each.exponent > 0 for each in (term, *others)):
         if all(each.base is None or each.exponent is not None for each in (term, *others)):
@@ -148,13 +152,32 @@ def _ratio(draws: Gaussian, x: Scalar) -> tuple[Scalar, Scalar, fmpq]:
         _unknown_law()
     if not draws.are_apart(term.factor, term.base):
         _refuse_bounded(draws, term)
-        _unknown_law()
     return term.factor, term.base, -term.exponent
+
+
+def _tails(
+    draws: Gaussian, top: Scalar, bottom: Scalar, power: fmpq, degrees: Scalar
+) -> Iterator[Requirement]:
+    """For an unbounded ratio of dependent centred forms, the rank of the denominator sets the tails."""
+    square = top * top if power == HALF else top
+    above, below = (polynomials.homogeneous(x, draws.level, len(draws.variances)) for x in (square, bottom))
+    centred = m.is_zero([above[0], below[0]]) is Truth.TRUE
+    if (
+        power in (HALF, 1)
+        and centred
+        and all(is_positive(a, strictly=False) is Truth.TRUE for a in (above, below))
+    ):
+        yield _equal(fmpq(m.rank(below)), degrees)
+        if m.rank(above) == m.rank(below) == 1:
+            _different("it comes from a Cauchy law that is off centre")
 
 
 def _student(draws: Gaussian, x: Scalar, degrees: list[Scalar]) -> Iterator[Requirement]:
     """A scale mixture of normal laws determines the law of its scale."""
     top, bottom, power = _ratio(draws, x)
+    if not draws.are_apart(top, bottom):
+        yield from _tails(draws, top, bottom, power, degrees[0])
+        _unknown_law()
     if polynomials.degree(top, draws.level) != 1 or (2 * power).q != 1:
         if draws.as_chi_square(top) and draws.as_chi_square(bottom):
             _different("it has one sign")
@@ -171,6 +194,9 @@ def _student(draws: Gaussian, x: Scalar, degrees: list[Scalar]) -> Iterator[Requ
 def _fisher(draws: Gaussian, x: Scalar, degrees: list[Scalar]) -> Iterator[Requirement]:
     """Once one part of an independent ratio is chi-square, the ratio's law determines the other's."""
     top, bottom, power = _ratio(draws, x)
+    if not draws.are_apart(top, bottom):
+        yield from _tails(draws, top, bottom, power, degrees[1])
+        _unknown_law()
     if polynomials.degree(top, draws.level) == 1 and draws.as_chi_square(bottom):
         _different("it takes negative values")
     if power != 1:

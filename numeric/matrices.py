@@ -108,7 +108,7 @@ def is_zero(a: Matrix) -> Truth:
     return every(map(vanishes, chain.from_iterable(a)))
 
 
-def kinds(*matrices: Matrix) -> set[type]:
+def kinds(*matrices: Matrix) -> set[Any]:
     return {type(x) for a in matrices for row in a for x in row}
 
 
@@ -147,7 +147,12 @@ def multiply(a: Matrix, b: Matrix) -> Matrix:
         raise TooLarge("a product is too large to evaluate")
     if work > 1000 and found <= {fmpq, arb}:
         return (arb_mat(a) * arb_mat(b)).tolist()
-    if len(found) == 1 and is_float(a[0][0]):
+    if len(inexact := found - {fmpq}) == 1 and is_float(kind := inexact.pop()):
+        context = kind.context
+        if fmpq in found:
+            a, b = (
+                mapped(lambda x: context.zero if x is ZERO else context.convert(x), each) for each in (a, b)
+            )
         return _multiply_floats(a, b)
     columns = transpose(b)
     product = []
@@ -206,14 +211,19 @@ def _eliminate(a: Matrix, width: int) -> tuple[Matrix, list[int], list[Scalar]]:
         rows[top], rows[best] = rows[best], rows[top]
         values.append(rows[top][col] if best == top else -rows[top][col])
         factor = reciprocal(rows[top][col])
-        tail = [factor * x for x in rows[top][col + 1 :]]
+        tail = [x if x is ZERO else factor * x for x in rows[top][col + 1 :]]
         for at, row in enumerate(rows):
             if at == top:
                 rows[at] = [*row[:col], ONE, *tail]
             elif not (lead := row[col]) == 0:  # noqa: SIM201 - a ball may be neither equal nor unequal
-                rows[at] = [*row[:col], ZERO, *map(sub, row[col + 1 :], [lead * x for x in tail])]
+                rows[at] = [*row[:col], ZERO, *_less_multiple(row[col + 1 :], lead, tail)]
         pivots.append(col)
     return rows, pivots, values
+
+
+def _less_multiple(row: list[Scalar], factor: Scalar, other: list[Scalar]) -> list[Scalar]:
+    """The inner loop of elimination. It skips the zeros of an identity on the right."""
+    return [x if y is ZERO else x - factor * y for x, y in zip(row, other, strict=True)]
 
 
 def echelon(a: Matrix, width: int | None = None) -> tuple[Matrix, list[int]]:
@@ -228,7 +238,7 @@ def echelon(a: Matrix, width: int | None = None) -> tuple[Matrix, list[int]]:
 
 
 def rank(a: Matrix) -> int:
-    return _for_elimination(a).rank() if is_exact(a) else len(echelon(a)[1])  # type: ignore[no-any-return]
+    return _for_elimination(a).rank() if is_exact(a) else len(echelon(a)[1])
 
 
 def solutions(a: Matrix, b: Matrix) -> tuple[Matrix, list[list[Scalar]]] | None:

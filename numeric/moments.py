@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from numeric.evaluator import Evaluator
 
 MOST_OUTCOMES = 4000
+REACHES = (ONE, fmpq(1, 10), fmpq(10), fmpq(1, 10**9), fmpq(10**9))
 
 
 class Gaussian(NamedTuple):
@@ -45,7 +46,9 @@ class Gaussian(NamedTuple):
         """The covariance of `a z` and `b z`."""
         if not self.variances:
             return m.filled(len(a), len(b))
-        weighted = [[x * size for x, size in zip(row, self.variances, strict=True)] for row in a]
+        weighted = [
+            [x if x is ZERO else x * size for x, size in zip(row, self.variances, strict=True)] for row in a
+        ]
         return m.multiply(weighted, m.transpose(b))
 
     def directions(self, values: Iterable[Scalar]) -> Matrix:
@@ -113,9 +116,16 @@ class Gaussian(NamedTuple):
             centre = [x * size for x, size in zip(slope, self.variances, strict=True)]
             return scalars.exp(constant + m.dot(slope, centre) * HALF) * self._polynomial_mean(factor, centre)
         law = self.as_chi_square(base)
-        if law is None or not self.are_apart(factor, base) or certainly(scalars.vanishes(factor)):
+        if law is None or certainly(scalars.vanishes(factor)):
             raise Unsure("this moment has no closed form here")
-        multiple, half = law[0], law[1] * HALF
+        # The length of a normal vector is independent of its direction. So a factor on the base's own draws
+        # only adds half its degree to the degrees of freedom.
+        order, span = 0, self.directions([base])
+        if not self.are_apart(factor, base):
+            [order, *others] = {len(key) for key in polynomials.terms(factor, self.level)}
+            if others or m.rank(span + self.directions([factor])) > m.rank(span):
+                raise Unsure("this moment has no closed form here")
+        multiple, half = law[0], (law[1] + order) * HALF
         if scalars.sign(half + exponent) <= 0:
             raise Nonexistent("the moment does not exist")
         if exponent.q == 1:
@@ -152,7 +162,7 @@ class Case(NamedTuple):
 
 
 class _Joint:
-    """The random names in some expressions: outcomes for the finite ones, `mean + loadings z` for the rest."""
+    """The random names in some expressions: outcomes of the finite ones, and loadings of the normal."""
 
     def __init__(self, value: Evaluator, exprs: Sequence[t.Node]) -> None:
         self.variances: list[Scalar] = []
@@ -171,8 +181,8 @@ class _Joint:
     def normal_values(self, draws: list[Scalar]) -> dict[str, Matrix]:
         values = {}
         for name, (mean, start, vectors) in self.normal.items():
-            moves = (m.scale(draw, m.column(v)) for draw, v in zip(draws[start:], vectors, strict=False))
-            values[name] = m.mapped(lambda *terms: total(terms), mean, *moves)
+            moves = [[x * draw for x in vector] for draw, vector in zip(draws[start:], vectors, strict=False)]
+            values[name] = m.column(map(total, zip(m.entries(mean), *moves, strict=True)))
         return values
 
     def outcomes(self) -> Iterator[tuple[Scalar, dict[str, Matrix]]]:
@@ -192,52 +202,72 @@ def cases(value: Evaluator, exprs: Sequence[t.Expr], given: Sequence[t.Expr] = (
     if joint.normal:
         inner = value.binding(joint.normal_values(_variables(value, joint.variances)))
     found = [Case(chance, inner.binding(outcome), draws) for chance, outcome in joint.outcomes()]
-    return _conditioned(value, joint, found, given) if given else found
+    return _conditioned(value, joint, found, exprs, given) if given else found
 
 
 def _variables(value: Evaluator, variances: list[Scalar]) -> list[Scalar]:
     return polynomials.variables(value.level, len(variances), value.one)
 
 
-def _conditioned(value: Evaluator, joint: _Joint, prior: list[Case], given: Sequence[t.Expr]) -> list[Case]:
+class _Evidence(NamedTuple):
+    """What is given, in one case: `surprise = A z`, with `spread` its variance."""
+
+    case: Case
+    surprise: Matrix
+    spread: Matrix
+    cross: Matrix  # its covariance with the draws that matter
+    solution: Matrix  # of `spread x = [surprise, cross]`
+    nullity: int
+
+
+def _conditioned(
+    value: Evaluator, joint: _Joint, prior: list[Case], exprs: Sequence[t.Expr], given: Sequence[t.Expr]
+) -> list[Case]:
+    """Bayes' rule over the finite outcomes, and within each the conditional law of the normal draws."""
     seen = m.column(x for expr in given for x in m.entries(value(expr)))
-    unit = m.identity(len(joint.variances))
-    found = []
-    for chance, inner, draws in prior:
-        centre, slopes = draws.affine([x for expr in given for x in m.entries(inner(expr))])
-        surprise, spread, cross = (
-            m.subtract(seen, centre),
-            draws.cross(slopes, slopes),
-            draws.cross(slopes, unit),
-        )
+    wanted = value.depends.random(*exprs)
+    places = [
+        at
+        for name, (_, start, found) in joint.normal.items()
+        if name in wanted
+        for at in range(start, start + len(found))
+    ]
+    possible = []
+    for case in prior:
+        centre, slopes = case.draws.affine([x for expr in given for x in m.entries(case.value(expr))])
+        surprise, spread = m.subtract(seen, centre), case.draws.cross(slopes, slopes)
+        cross = [[row[at] * joint.variances[at] for at in places] for row in slopes]
         if solved := m.solutions(spread, m.beside(surprise, cross)):
-            found.append((len(solved[1]), chance, inner, surprise, spread, cross, solved[0]))
-    if not found:
+            possible.append(_Evidence(case, surprise, spread, cross, solved[0], len(solved[1])))
+    if not possible:
         raise Undefined("what is given cannot happen")
     # A point on a thinner support is infinitely more likely to have come from that support.
-    thinnest = max(each[0] for each in found)
-    found = [each for each in found if each[0] == thinnest]
-    alike = all(each[3:5] == found[0][3:5] for each in found)
+    thinnest = max(each.nullity for each in possible)
+    possible = [each for each in possible if each.nullity == thinnest]
+    alike = all(
+        (each.surprise, each.spread) == (possible[0].surprise, possible[0].spread) for each in possible
+    )
+    chances = [each.case.chance * (ONE if alike else _density(each)) for each in possible]
+    factor = scalars.reciprocal(total(chances))
     posterior = []
-    for _, chance, inner, surprise, spread, cross, solution in found:
-        if not alike:
-            chance *= _density(spread, m.dot(m.entries(surprise), (row[0] for row in solution)))
-        rest: list[tuple[Scalar, list[Scalar]]] = []
-        moved: list[Scalar] = []
-        if unit:
-            explained = m.multiply(m.transpose(cross), solution)
-            rest = squares(m.subtract(m.diagonal(joint.variances), [row[1:] for row in explained]))
-            fresh = _variables(value, [size for size, _ in rest])
-            moved = [row[0] + m.dot((v[at] for _, v in rest), fresh) for at, row in enumerate(explained)]
-        inner = value.binding({**inner.bound, **joint.normal_values(moved)})
-        posterior.append(Case(chance, inner, Gaussian(value.level, [size for size, _ in rest])))
-    factor = scalars.reciprocal(total(case.chance for case in posterior))
-    return [case._replace(chance=case.chance * factor) for case in posterior]
+    for each, chance in zip(possible, chances, strict=True):
+        explained = m.multiply(m.transpose(each.cross), each.solution) if places else []
+        rest = squares(
+            m.subtract(m.diagonal([joint.variances[at] for at in places]), [row[1:] for row in explained])
+        )
+        variances = [size for size, _ in rest]
+        fresh, moved = _variables(value, variances), [ZERO] * len(joint.variances)
+        for at, (place, row) in enumerate(zip(places, explained, strict=True)):
+            moved[place] = row[0] + m.dot((vector[at] for _, vector in rest), fresh)
+        inner = value.binding({**each.case.value.bound, **joint.normal_values(moved)})
+        posterior.append(Case(chance * factor, inner, Gaussian(value.level, variances)))
+    return posterior
 
 
-def _density(spread: Matrix, distance: Scalar) -> Scalar:
+def _density(evidence: _Evidence) -> Scalar:
     """Of a normal law on its own support, but for the power of 2 pi."""
-    found = squares(spread)
+    distance = m.dot(m.entries(evidence.surprise), (row[0] for row in evidence.solution))
+    found = squares(evidence.spread)
     vectors = [vector for _, vector in found]
     volume = (
         prod(size for size, _ in found) * m.det(m.multiply(vectors, m.transpose(vectors))) if found else ONE
@@ -281,18 +311,18 @@ def realisations(value: Evaluator, nodes: Sequence[t.Node], *, plain: bool = Fal
     """Evaluators in which the random names have happened: every finite outcome, with fresh normal draws.
 
     A draw has twelve random digits, so it does not land on an event of probability zero. `plain` draws
-    are small whole numbers, which may: they are only for showing.
+    are round numbers, which may: they are only for showing.
     """
-    joint, chance = _Joint(value, nodes), Random(repr(value.instance.sizes))
-    if not joint.normal and not joint.finite:
+    if not value.depends.random(*nodes):
         yield value
         return
-    for _, outcome in joint.outcomes():
-        for reach in (1, fmpq(1, 50), 50) if joint.normal and not joint.finite else (1,):
-            draws = [
-                fmpq(chance.randint(-1, 2))
-                if plain
-                else fmpq(chance.randint(-(10**12), 10**12), 10**12) * reach * 3
-                for _ in joint.variances
-            ]
-            yield value.binding({**outcome, **joint.normal_values(draws)})
+    joint, chance = _Joint(value, nodes), Random(sum(each.seed for each in value.instance.families.values()))
+
+    def draw() -> fmpq:
+        return fmpq(chance.randint(-1, 2)) if plain else fmpq(chance.randint(-3 * 10**12, 3 * 10**12), 10**12)
+
+    # Only an inequality is likely to fail far out in the tails, or close to the mean, and nowhere else.
+    ordered = any(isinstance(each, t.Has) or getattr(each, "operator", "=") != "=" for each in nodes)
+    for reach in REACHES if joint.normal and ordered else REACHES[:1]:
+        for _, outcome in joint.outcomes():
+            yield value.binding({**outcome, **joint.normal_values([draw() * reach for _ in joint.variances])})

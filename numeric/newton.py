@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from flint import arb, arb_mat, ctx
+from collections.abc import Iterator
+from fractions import Fraction
+
+from flint import arb, arb_mat, ctx, fmpq
 
 from numeric import matrices as m
 from numeric.matrices import Matrix
-from numeric.outcomes import Unsure, check_time
+from numeric.outcomes import Unsure
 from numeric.scalars import Scalar
 from numeric.solving import System
 
@@ -19,39 +22,51 @@ def solve(system: System, start: Matrix) -> tuple[Matrix, bool] | None:
     """Tiny balls around a solution, and whether they are proved to hold one."""
     if len(start) * len(start[0]) > MOST_UNKNOWNS:
         return None
-    point = _converged(system, [arb(x).mid() for x in m.entries(start)])
-    if point is None:
+    point, converged = _descended(system, [arb(x).mid() for x in m.entries(start)])
+    if not converged and not system.slacks:
         return None
+    # With too much slack there is no solution, but the nearest miss may still meet the inequality.
     radius = arb(2) ** -(ctx.prec * 3 // 4)
-    box = _enclosure(system, point, radius)
+    box = _enclosure(system, point, radius) if converged else None
     return m.reshaped(box or [_ball(x, radius) for x in point], len(start[0])), box is not None
+
+
+def roundings(balls: Matrix) -> Iterator[Matrix]:
+    """Simple fractions nearby. They may be the solution itself, or serve as well for an inequality."""
+    middles = [
+        [Fraction(int(x.p), int(x.q)) for x in row] for row in m.mapped(lambda x: x.mid().fmpq(), balls)
+    ]
+    for denominator in (1, 12, 10**3, 10**9):
+        near = [[x.limit_denominator(denominator) for x in row] for row in middles]
+        yield m.mapped(lambda x: fmpq(x.numerator, x.denominator), near)
 
 
 def _ball(x: arb, radius: arb) -> arb:
     return x + arb(0, radius * (1 + abs(x)).upper())
 
 
-def _converged(system: System, point: list[arb]) -> list[arb] | None:
+def _descended(system: System, point: list[arb]) -> tuple[list[arb], bool]:
     """Levenberg and Marquardt's method, which converges fast even where equations repeat each other."""
-    best, stalled = None, 0
+    best, lowest, stalled, stride = point, arb.pos_inf(), 0, 1
+    step = arb_mat(len(point), 1)
     for _ in range(MOST_STEPS):
-        check_time()
         errors, jacobian = system.linearised(point)
-        if not errors or not system.is_complete:
-            return None
+        if not errors or not system.is_complete or stalled > PATIENCE:
+            break
         error, slopes = arb_mat(m.column(errors)).mid(), arb_mat(jacobian).mid()
         size = (error.transpose() * error)[0, 0].mid()
         if size < arb(2) ** -(ctx.prec * 7 // 4):
-            return point
-        stalled = 0 if best is None or size < best / 2 else stalled + 1
-        best = size if best is None else best.min(size)
-        if stalled > PATIENCE or not size.is_finite():
-            return None
-        damping = (size.min(arb(1)) / 100).max(arb(2) ** -(ctx.prec // 3)).mid()
-        normal = slopes.transpose() * slopes + arb_mat(m.diagonal([damping] * len(point)))
-        step = normal.mid().solve((slopes.transpose() * error).mid(), nonstop=True, algorithm="approx")
-        point = [(x - move).mid() for x, move in zip(point, step.entries(), strict=True)]
-    return None
+            return point, True
+        stalled = 0 if size * 2 < lowest else stalled + 1
+        if size < lowest:
+            best, lowest, stride = point, size, 1
+            damping = (size.min(arb(1)) / 100).max(arb(2) ** -(ctx.prec // 3)).mid()
+            normal = slopes.transpose() * slopes + arb_mat(m.diagonal([damping] * len(point)))
+            step = normal.mid().solve((slopes.transpose() * error).mid(), nonstop=True, algorithm="approx")
+        else:
+            stride *= 4
+        point = [(x - move / stride).mid() for x, move in zip(best, step.entries(), strict=True)]
+    return best, False
 
 
 def _enclosure(system: System, point: list[arb], radius: arb) -> list[Scalar] | None:

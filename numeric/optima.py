@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MOST_UNKNOWNS = 150
 RIVAL_STEPS = (fmpq(1, 10**12), fmpq(1, 100), fmpq(1, 2), fmpq(1), fmpq(2), fmpq(10), fmpq(10**4))
+CHORDS = 40
 _SIGNS: dict[t.Sign, t.Operator] = {"positive": ">", "nonnegative": ">=", "nonzero": "!="}
 
 
@@ -101,23 +102,10 @@ def _without_monotone(cost: Scalar, level: int, count: int) -> Scalar:
 
 def trial(value: Evaluator, expr: t.Optimum, candidate: Matrix) -> Iterator[Requirement]:
     """What an optimum must meet: its constraints, and rivals near and far. Passing proves nothing."""
-    directions = _flat_of(value, expr)[1]
-    best, point, chance = _cost(value, expr, candidate), m.column(m.entries(candidate)), Random(0)
-    inner = value.binding({expr.variable.name: candidate})
+    best, inner = _cost(value, expr, candidate), value.binding({expr.variable.name: candidate})
     yield from (Requirement(inner(each.left), each.operator, inner(each.right)) for each in expr.constraints)
     yield from _bounds(value, expr, candidate)
-    headings = m.identity(len(directions))
-    if len(directions) > 1:
-        headings += [
-            [fmpq(chance.randint(1, 9) * chance.choice((1, -1)), 5) for _ in headings] for _ in "123"
-        ]
-    moves = [
-        [side * step * x for x in heading] for heading in headings for step in RIVAL_STEPS for side in (1, -1)
-    ]
-    rivals = [along(point, directions, steps, len(candidate[0])) for steps in moves]
-    if all(each.operator != "=" for each in expr.constraints) and m.is_zero(candidate) is Truth.FALSE:
-        rivals += [m.scale(factor, candidate) for factor in (-1, 0)]
-    for rival in rivals:
+    for rival in _rivals(value, expr, candidate):
         try:
             if all(certainly(truth(each)) for each in _bounds(value, expr, rival)):
                 cost = _cost(value, expr, rival)
@@ -125,3 +113,42 @@ def trial(value: Evaluator, expr: t.Optimum, candidate: Matrix) -> Iterator[Requ
                 yield Requirement([[cost]], ">=" if scalars.is_float(cost) else ">", [[best]])
         except (Undefined, Unsure):
             continue
+
+
+def _rivals(value: Evaluator, expr: t.Optimum, candidate: Matrix) -> Iterator[Matrix]:
+    """Other points that meet the equations. One of those may be a quadric, such as `b'b = 1`."""
+    equations = [each for each in expr.constraints if each.operator == "="]
+    curved = [each for each in equations if not _is_affine(value, expr.variable, each)]
+    if len(curved) > 1 or not all(each.left.shape.is_scalar for each in curved):
+        raise Unsure("these constraints are too curved to explore")
+    directions = (flat(value, expr.variable, [each for each in equations if each not in curved]) or ([], []))[
+        1
+    ]
+    point, cols, chance = m.column(m.entries(candidate)), len(candidate[0]), Random(0)
+    headings = m.identity(len(directions))
+    if len(directions) > 1:
+        more = range(CHORDS if curved else 3)
+        headings += [[fmpq(chance.randrange(-99, 100, 2), 50) for _ in directions] for _ in more]
+    for heading in headings:
+        steps = [side * step for step in RIVAL_STEPS for side in (1, -1)]
+        if curved:
+            # A line through one point of a quadric meets it once more.
+            [unknown] = polynomials.variables(value.level, 1, value.one)
+            line = value.binding(
+                {expr.variable.name: along(point, directions, [unknown * x for x in heading], cols)}
+            )
+            gap = line.scalar(curved[0].left) - line.scalar(curved[0].right)
+            _, [slope], [[bend]] = polynomials.parts(gap, value.level, 1)
+            crosses = scalars.vanishes(slope) is scalars.vanishes(bend) is Truth.FALSE
+            steps = [scalars.divide(-slope, bend)] if crosses else []
+        yield from (along(point, directions, [step * x for x in heading], cols) for step in steps)
+    if not equations and m.is_zero(candidate) is Truth.FALSE:
+        yield from (m.scale(factor, candidate) for factor in (-1, 0))
+
+
+def _is_affine(value: Evaluator, variable: t.Symbol, equation: t.Compare) -> bool:
+    try:
+        flat(value, variable, [equation])
+    except Unsure:
+        return False
+    return True

@@ -186,8 +186,8 @@ class Term(NamedTuple):
         if (self.exponent - like.exponent).q != 1:
             return None
         low = min(self.exponent, like.exponent)
-        lifted = (x * scalars.power(self.base, e - low) for x, e in ((self.factor, self.exponent), like[::2]))
-        return Term(scalars.total(lifted), self.base, low)
+        mine = self.factor * scalars.power(self.base, self.exponent - low)
+        return Term(mine + like.factor * scalars.power(self.base, like.exponent - low), self.base, low)
 
     def times(self, other: Term) -> Term:
         if self.base is None or other.base is None:
@@ -257,9 +257,12 @@ class Formula(Extension):
 
     def over(self, other: Scalar) -> Scalar:
         """Clears the divisor's own denominator first, so that a common one cancels."""
-        if isinstance(other, Formula) and other.level == self.level and other.only.exponent is not None:
-            factor, base, _ = other.only
-            return self * scalars.power(base, -other.only.exponent) * scalars.reciprocal(factor)
+        if isinstance(other, Formula) and other.level == self.level:
+            factor, base, exponent = other.only
+            if exponent is not None:
+                return self.times(Formula(self.level, [Term(ONE, base, -exponent)])) * scalars.reciprocal(
+                    factor
+                )
         return super().over(other)
 
     def power(self, exponent: fmpq) -> Scalar:

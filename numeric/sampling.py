@@ -5,8 +5,11 @@ The order depends on the context and the seed alone, so it is the same whichever
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from random import Random
+from typing import NamedTuple
 
 from derivations.syntax.claims import Context
 from numeric import draws
@@ -15,15 +18,15 @@ from numeric.building import Builder, Recipe
 from numeric.dimensions import Dimensions
 from numeric.evaluator import Instance
 from numeric.outcomes import TooLarge, check_time
+from numeric.work import UNLIMITED, Allowance
 
-_GENERIC = Recipe([draws.generic])
-# The lowest and highest size, and the recipe, of the first attempts. They are all that a proved claim needs.
-OPENING = (
-    (2, 4, _GENERIC),
-    (2, 3, _GENERIC),
-    (1, 1, _GENERIC),
-    (2, 2, Recipe([draws.small, draws.low_rank, draws.sparse])),
-    (1, 3, Recipe([draws.fractional])),
+# The lowest and highest size, and the patterns, of the first attempts: all that a proved claim needs.
+OPENING: tuple[tuple[int, int, list[draws.Pattern]], ...] = (
+    (2, 4, [draws.generic]),
+    (2, 3, [draws.generic]),
+    (1, 1, [draws.generic]),
+    (2, 2, [draws.small, draws.low_rank, draws.sparse]),
+    (1, 3, [draws.fractional]),
 )
 # Ranges of sizes for the rest, in turn. Small sizes are cheap, and reach most coincidences.
 RANGES = (
@@ -41,23 +44,38 @@ RANGES = (
     (5, 7),
     (3, 4),
 )
-MOST_NEWTON_FAILURES = 10
+
+
+class Budget(NamedTuple):
+    attempts: int
+    work: int  # on solving. Once it is spent there is only drawing, unless we still have too few instances
+    fewest: int
+    newton_failures: int
+
+
+THOROUGH = Budget(attempts=400, work=1_000_000, fewest=8, newton_failures=8)
+BRIEF = Budget(attempts=24, work=100_000, fewest=0, newton_failures=4)
 
 
 class Sampler:
     def __init__(
-        self, context: Context, arithmetic: Certified, seed: object, pinned: Mapping[str, int]
+        self,
+        context: Context,
+        arithmetic: Certified,
+        seed: int,
+        pinned: Mapping[str, int],
+        budget: Budget = THOROUGH,
     ) -> None:
         self.builder = Builder(context, arithmetic)
         self.dimensions = Dimensions(context, pinned)
-        self.seed = seed
+        self.seed, self.budget = seed, budget
         self.attempts: list[Instance | TooLarge | None] = []
         self.found: list[Instance] = []
-        self.newton_balance = 0
+        self.spent = self.newton_failures = 0
 
-    def instances(self, attempts: int) -> Iterator[Instance | TooLarge]:
-        """What the first so many attempts give."""
-        for at in range(attempts):
+    def instances(self) -> Iterator[Instance | TooLarge]:
+        """An attempt that a limit of ours stopped yields that limit."""
+        for at in range(self.budget.attempts):
             if at == len(self.attempts):
                 check_time()
                 try:
@@ -70,29 +88,53 @@ class Sampler:
             if outcome := self.attempts[at]:
                 yield outcome
 
+    def large(self, size: int, affordable: Callable[[dict[str, int]], bool]) -> Iterator[Instance]:
+        """A few instances beyond the usual sizes."""
+        chance = Random(f"{self.seed} large")
+        for low, pattern in (
+            (size, draws.generic),
+            (size, draws.multiple_of_identity),
+            (1, draws.small),
+            (1, draws.generic),
+        ):
+            sizes = self.dimensions.draw(chance, low, size + 1)
+            if sizes and affordable(sizes):
+                recipe = Recipe([pattern], allowance=Allowance(BRIEF.work))
+                with suppress(TooLarge):
+                    if instance := self.builder.build(chance, sizes, self.builder.families(chance), recipe):
+                        yield instance
+
     def _attempt(self, at: int) -> Instance | None:
         chance = Random(f"{self.seed} {at}")
         scarce = len(self.found) * 4 < at
-        if scarce and self.found and at % 4 == 1:
-            if turned := self.builder.turned(chance, chance.choice(self.found)):
-                return turned
+        again = scarce and self.found and at % 4 == 1
+        if again and (turned := self.builder.turned(chance, chance.choice(self.found))):
+            return turned
         if at < len(OPENING):
-            low, high, recipe = OPENING[at]
+            low, high, patterns = OPENING[at]
+            recipe = Recipe(patterns)
         else:
             low, high = RANGES[at % len(RANGES)]
-            recipe = self._recipe(chance, irrational=scarce and at % 3 == 0)
+            recipe = self._recipe(chance, irrational=(scarce and at % 3 == 0) or at % (2 * len(RANGES)) == 15)
         sizes = self.dimensions.draw(chance, low, high, apart=at < 2)
         if sizes is None:
             return None
+        granted = max(min(self.budget.work - self.spent, self.budget.work // 10), 0)
+        if len(self.found) < self.budget.fewest:
+            # Pinned sizes may make the first instances cost anything. Later, small sizes are worth more.
+            granted = UNLIMITED if at < 3 * len(OPENING) else self.budget.work // 10
+        recipe = replace(recipe, allowance=Allowance(granted))
         instance = self.builder.build(chance, sizes, self.builder.families(chance), recipe)
-        self.newton_balance += (1 if instance else -1) * recipe.irrational
         if instance and at >= len(OPENING) and chance.random() < 0.15:
-            return self.builder.turned(chance, instance) or instance
+            instance = self.builder.turned(chance, instance) or instance
+        # The books are kept last, so that an attempt which runs out of time leaves no trace.
+        self.spent += granted - recipe.allowance.left
+        self.newton_failures += (-1 if instance else 1) * recipe.irrational
         return instance
 
     def _recipe(self, chance: Random, *, irrational: bool) -> Recipe:
-        if irrational and self.newton_balance > -MOST_NEWTON_FAILURES:
-            return Recipe([draws.fractional], irrational=True)
+        if irrational and self.newton_failures < self.budget.newton_failures:
+            return Recipe([chance.choice((draws.fractional, draws.generic))], irrational=True)
         one = [chance.choice(draws.ANY)]
         patterns = chance.choice((one, one, draws.ANY, draws.ANY, draws.TIDY, [draws.generic, *one]))
         return Recipe(patterns, shuffled=chance.random() < 0.3)

@@ -15,17 +15,19 @@ from flint import fmpq
 from numeric import draws
 from numeric import matrices as m
 from numeric.building import Recipe
+from numeric.distributions import Family
 from numeric.evaluator import Instance
 from numeric.judging import Judge
 from numeric.matrices import Matrix
 from numeric.outcomes import OutOfTime, TooLarge, Truth
 from numeric.sampling import Sampler
 from numeric.scalars import ONE, ZERO, Scalar
+from numeric.work import Allowance
 
 BY_HAND = 3  # the largest size and entry that we aim for
 MOST_FRESH_STARTS = 90
 MOST_EDITS = 150
-MOST_WORK = 1_500_000
+MOST_WORK = 400_000
 _PLAIN_NUMBERS = [fmpq(n) for n in (0, 1, -1, 2, -2, 3, -3)] + [fmpq(1, 2)]
 
 
@@ -56,6 +58,7 @@ class Shrinker:
         self.judge, self.builder, self.dimensions = judge, sampler.builder, sampler.dimensions
         self.chance = Random(f"{sampler.seed} shrink")
         self.best, self.work, self.edits = start, 0, 0
+        self.allowance = Allowance(MOST_WORK)
         self.relevant = self.builder.fixed_names(*judge.roots)
 
     def run(self) -> Instance:
@@ -67,7 +70,7 @@ class Shrinker:
         return self.best
 
     def _fails(self, candidate: Instance) -> bool:
-        self.work += self.judge.work(candidate)
+        self.work += self.judge.work(candidate.sizes)
         return self.judge.judge(candidate).truth is Truth.FALSE
 
     def _offer(self, candidate: Instance | None) -> bool:
@@ -96,36 +99,38 @@ class Shrinker:
                 return
             sizes = choices[attempt // 2 % len(choices)]
             recipe = Recipe(self.chance.choice((draws.TIDY, [draws.small], [draws.sparse, draws.small])))
-            self._offer(
-                self.builder.build(self.chance, sizes, self.builder.families(self.chance, plain=True), recipe)
-            )
+            self._offer(self._built(sizes, self.builder.families(self.chance, plain=True), recipe))
 
     def _improved(self) -> bool:
         before = self.best
         for name in before.sizes:
-            self._cut(name)
+            any(self._cut(name, place) for place in range(min(before.sizes[name], 4)))
         for name in before.values:
             for candidate in self._simpler(name):
                 if self.edits < MOST_EDITS and self.work < MOST_WORK:
                     self._edit(name, candidate)
         return self.best is not before
 
-    def _cut(self, name: str) -> None:
-        sizes = self.best.sizes | {name: self.best.sizes[name] - 1}
-        if self.dimensions.allow(sizes):
-            starts = {}
-            for key, symbol in self.builder.symbols.items():
-                rows, cols = (size.value(sizes) for size in symbol.shape)
-                cut = [row[:cols] for row in self.best.values[key][:rows]]
-                if (
-                    (len(cut), len(cut[0])) == (rows, cols)
-                    and m.is_exact(cut)
-                    and key not in self.builder.indices
-                ):
-                    starts[key] = cut
-            self._offer(
-                self.builder.build(self.chance, sizes, self.best.families, Recipe(draws.TIDY, starts=starts))
-            )
+    def _cut(self, name: str, place: int) -> bool:
+        """Takes one off a size, by deleting the row or column at this place."""
+        before = self.best
+        sizes = before.sizes | {name: before.sizes[name] - 1}
+        if not self.dimensions.allow(sizes):
+            return False
+        starts = {}
+        for key, symbol in self.builder.symbols.items():
+            cut = before.values[key]
+            for size in symbol.shape:
+                extra = max(len(cut) - size.value(sizes), 0)
+                at = min(place, len(cut) - extra)
+                cut = m.transpose(cut[:at] + cut[at + extra :])
+            fits = [len(cut), len(cut[0])] == [size.value(sizes) for size in symbol.shape]
+            if fits and m.is_exact(cut) and key not in self.builder.indices:
+                starts[key] = cut
+        return self._offer(self._built(sizes, before.families, Recipe(draws.TIDY, starts=starts)))
+
+    def _built(self, sizes: dict[str, int], families: dict[str, Family], recipe: Recipe) -> Instance | None:
+        return self.builder.build(self.chance, sizes, families, replace(recipe, allowance=self.allowance))
 
     def _simpler(self, name: str) -> Iterator[Matrix]:
         """Edits of the present value, which changes as they are accepted."""
@@ -135,6 +140,8 @@ class Shrinker:
             return
         yield m.filled(rows, cols)
         yield [[ONE if i == j else ZERO for j in range(cols)] for i in range(rows)]
+        if m.is_exact(now := self.best.values[name]) and (largest := max(map(abs, m.entries(now)))):
+            yield m.mapped(lambda x: fmpq(round(x * BY_HAND / largest)), now)
         for i, j in ((i, j) for i in range(rows) for j in range(cols)):
             for number in _PLAIN_NUMBERS:
                 now = self.best.values[name]
@@ -149,6 +156,7 @@ class Shrinker:
         if _matrix_cost(value) >= _matrix_cost(self.best.values[name]):
             return
         candidate = replace(self.best, values=self.best.values | {name: value})
+        candidate = replace(candidate, boundary=None) if name in self.relevant else candidate
         if difficulty(candidate) >= difficulty(self.best):
             return
         if self.builder.check(candidate, name) is Truth.TRUE:
@@ -162,12 +170,12 @@ class Shrinker:
             self.edits += 3
             starts = {key: a for key, a in candidate.values.items() if m.is_exact(a)}
             recipe = Recipe(draws.TIDY, starts=starts)
-            self._offer(self.builder.build(self.chance, candidate.sizes, candidate.families, recipe))
+            self._offer(self._built(candidate.sizes, candidate.families, recipe))
 
     def _simplify_laws(self) -> None:
         for name in self.best.families:
             for change in ({"tilt": ZERO}, {"rests": False}, {"step": ONE}):
-                family = replace(self.best.families[name], **change)  # type: ignore[arg-type]
+                family = replace(self.best.families[name], **change)
                 candidate = replace(self.best, families=self.best.families | {name: family})
                 if family != self.best.families[name] and self.builder.check(candidate) is Truth.TRUE:
                     self.best = candidate if self._fails(candidate) else self.best

@@ -19,6 +19,7 @@ from numeric.outcomes import TooLarge, Truth
 from numeric.relations import assumed
 from numeric.requirements import Requirement, truth
 from numeric.scalars import Scalar
+from numeric.work import Allowance, Work
 
 MOST_UNKNOWNS = 4000
 CURVED = 2
@@ -28,13 +29,21 @@ class System:
     """Hypotheses as equations in one name. An inequality that fails at the start gets a fixed slack."""
 
     def __init__(
-        self, known: Evaluator, name: str, start: Matrix, relations: Sequence[t.Relation], chance: Random
+        self,
+        known: Evaluator,
+        name: str,
+        start: Matrix,
+        relations: Sequence[t.Relation],
+        chance: Random,
+        allowance: Allowance,
     ):
         self.known, self.name, self.cols, self.relations = known, name, len(start[0]), relations
         self.is_complete = True  # false once an equation fails that the name has no effect on
+        self.count = 0  # of equations
         self.slacks: dict[tuple[int, int], Matrix] = {}
         if len(start) * self.cols > MOST_UNKNOWNS:
             raise TooLarge("there are too many unknowns to solve for")
+        self.allowance, self.work = allowance, Work(*relations)(known.instance.sizes, len(start) * self.cols)
         value = known.binding({name: start})
         for place, relation in enumerate(relations):
             for at, need in enumerate(assumed(value, relation) if _may_be_order(relation) else ()):
@@ -43,17 +52,19 @@ class System:
 
     def linearised(self, point: list[Scalar]) -> tuple[list[Scalar], Matrix]:
         """What should vanish and varies with the name, and its Jacobian."""
+        self.allowance.spend(self.work)
         level = self.known.level
         value = self.known.binding({self.name: duals.varying(m.reshaped(point, self.cols), level)})
         errors: list[Scalar] = []
         for place, relation in enumerate(self.relations):
             if _may_be_order(relation) or not _is_open(relation):
                 for at, need in enumerate(assumed(value, relation)):
-                    if (place, at) in self.slacks:
+                    if len(self.slacks.get((place, at), ())) == len(need.left) and need.operator != "=":
                         errors += m.entries(m.subtract(need.gap, self.slacks[place, at]))
                     elif need.operator == "=":
                         errors += m.entries(need.gap)
         rows = [duals.split(x, level, len(point)) for x in errors if isinstance(x, duals.Dual)]
+        self.count = len(rows)
         self.is_complete = all(isinstance(x, duals.Dual) or x == 0 for x in errors)
         return [error for error, _ in rows], [slopes for _, slopes in rows]
 
@@ -65,7 +76,7 @@ def _slack(need: Requirement, chance: Random) -> Matrix:
     slack = draws.with_properties(chance, pattern, (len(need.left), len(need.left)), [wanted])
     sides = [max(map(abs, m.entries(side))) for side in (need.left, need.right) if m.is_exact(side)]
     if any(sides) and m.trace(slack) and chance.random() < 0.5:
-        return m.scale(min(filter(None, sides)) / m.trace(slack) / chance.choice((2, 100)), slack)
+        return m.scale(min(filter(None, sides)) / m.trace(slack) / chance.choice((2, 100, 10**4)), slack)
     return slack
 
 

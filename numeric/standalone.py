@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import cycle, islice
 from random import Random
 from time import monotonic
 from typing import TYPE_CHECKING, Protocol
@@ -16,9 +16,9 @@ from derivations.syntax.source import InputError
 from numeric import draws
 from numeric import matrices as m
 from numeric.building import Recipe
-from numeric.distributions import NORMAL
+from numeric.distributions import Family
 from numeric.evaluator import Instance
-from numeric.examiner import MOST_ATTEMPTS, Examiner
+from numeric.examiner import Examiner
 from numeric.findings import Finding
 from numeric.matrices import Matrix
 from numeric.sampling import Sampler
@@ -94,17 +94,17 @@ def instances(
     if unknown := [name for name in pinned if name not in (*context.size_names, *dict(context.aliases))]:
         raise ValueError(f"there is no size named `{unknown[0]}`")
     examiner = Examiner(seed=seed, sizes=pinned)
-    return islice(_arrays(examiner.sampler(context), count), count)
+    return islice(_arrays(examiner.sampler(context)), count)
 
 
-def _arrays(sampler: Sampler, count: int) -> Iterator[dict[str, NDArray[float64]]]:
+def _arrays(sampler: Sampler) -> Iterator[dict[str, NDArray[float64]]]:
     import numpy
 
     def array(a: Matrix) -> NDArray[float64]:
         return numpy.array(m.mapped(lambda x: float(arb(x)), a))
 
     builder, chance = sampler.builder, Random(f"{sampler.seed} arrays")
-    fallback = sampler.instances(MOST_ATTEMPTS * count)
+    fallback = cycle(sampler.instances())
     while True:
         with ctx.workprec(builder.arithmetic.bits):
             instance = _generic(sampler, chance) or next(fallback, None)
@@ -122,7 +122,7 @@ def _generic(sampler: Sampler, chance: Random) -> Instance | None:
     for _ in range(10):
         sizes = sampler.dimensions.draw(chance, 2, 7, apart=True)
         families = builder.families(chance)
-        families = families if builder.constrains_laws else dict.fromkeys(families, NORMAL)
+        families = families if builder.constrains_laws else dict.fromkeys(families, Family("normal"))
         if sizes is not None and (found := builder.build(chance, sizes, families, Recipe([draws.generic]))):
             return found
     return None
