@@ -145,7 +145,9 @@ def specialise(problem: Problem, number: int, values: tuple[Poly, ...]) -> Infer
 @rule
 def generic(_: Problem, name: Atom) -> Inference:
     """The range of each kind of generic atom."""
-    value, ranges = Poly.of(name), {"small": [positive], "positive": [positive], "step": [nonzero]}
+    value, ranges = Poly.of(name), {"positive": [positive], "step": [nonzero]}
+    if name == EPSILON:
+        return [], [positive(value), positive(Poly.of(1) - value)]
     if name.op == "ratio":
         return [], [positive(value), injective(value - Poly.of(1))]
     require(name.op in ranges, "a generic atom with a range")

@@ -88,7 +88,7 @@ def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
         yield axiom("rank-injective", A=side)
         for left, right in words.factorings(side):
             yield axiom("rank-left-factor", A=left, B=right)
-    word, factor = words.lead(matrix)
+    word, factor = ((), matrix.terms[()]) if () in matrix.terms else words.lead(matrix)
     if matrix.shape.is_square:
         if (scale := words.ratio(search.simplify(matrix * matrix), matrix)) and search.can_divide(scale):
             search.learn(*search.use(axiom("rank-idempotent", S=matrix * scale**-1)))

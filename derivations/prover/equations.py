@@ -12,8 +12,8 @@ from derivations.kernel.proof import Step
 from derivations.kernel.scalars import UNIT, Atom
 from derivations.prover import words
 from derivations.prover.search import axiom, by, guess, times
-from derivations.prover.simplifier import Simplifier, on_normal_forms
-from derivations.syntax.sizes import ONE
+from derivations.prover.simplifier import Simplifier, on_normal_forms, simplified
+from derivations.syntax.sizes import ONE, Size
 
 LARGEST_OPENED = 4
 MOST_TERMS_TO_SQUARE = 12
@@ -36,36 +36,44 @@ def solved_for(search: Simplifier, relation: Poly, each: Atom) -> Poly | None:
 
 
 def _by_blocks(search: Simplifier, fact: Fact) -> Iterator[Step]:
-    """Block by block, and entry by entry where the size is a small number."""
-    subject = fact.subject
+    _by_halves(search, fact.subject, split_numbers=False)
+    yield from ()
+
+
+def _by_halves(search: Simplifier, subject: Poly, split_numbers: bool = True) -> bool:
     for side in (subject, subject.T):
         halves, size = words.partition(side), side.shape.rows
-        if not halves and 1 < (size.literal or 0) <= LARGEST_OPENED:
+        if split_numbers and 1 < (size.literal or 0):
             halves = words.split(size, ONE)
-        if halves and all(search.prove(zero(half.T * side)) for half in halves):
-            [whole] = search.use(axiom("partition", n=size, k=halves[0].shape.cols))
-            search.combined(
-                side, [times(whole.subject, Poly.of(-1), side), *(times(h.T * side, h) for h in halves)]
-            )
-            search.transposed(side)
         if halves:
+            parts = [half.T * side for half in halves]
+            if all(
+                not part or (_by_halves(search, part) if split_numbers else search.prove(zero(part)))
+                for part in parts
+            ):
+                [whole] = search.use(axiom("partition", n=size, k=halves[0].shape.cols))
+                search.combined(side, [times(whole.subject, Poly.of(-1), side), *map(times, parts, halves)])
+                search.transposed(side)
             break
-    yield from ()
+    return search.holds(zero(subject))
 
 
+@guess
 def _opened(search: Simplifier, fact: Fact) -> Iterator[Step]:
-    """Write each trace over a small size as a sum of products of entries."""
-    for each in fact.subject.atoms:
-        for turn in words.rotations(each.args) if each.op == "trace" else ():
-            size = turn[0].shape.rows
-            if 1 < (size.literal or 0) <= LARGEST_OPENED and turn[0].op != "slice":
-                if turn[-1].op != "transpose" or turn[-1].args[0].op != "slice":
-                    [whole] = search.use(axiom("partition", n=size, k=ONE))
-                    cycle = search.multiple(whole.subject, right=m.spelt(turn))
-                    [found] = search.use(by("congruence", "trace", (cycle,), (cycle - cycle,)))
-                    search.learn(found, prefer=each)
-                    break
-    yield from ()
+    """Put its entries in place of each matrix whose sizes are small numbers."""
+    for each in m.inside(fact.subject):
+        sizes = [size.literal or 0 for size in each.shape]
+        if (
+            each.op in ("symbol", "symmetric", "ones")
+            and min(sizes) >= 1
+            and 1 < max(sizes) <= LARGEST_OPENED
+        ):
+            rows, cols = ([m.columns(Size.of(n), Size.of(at), ONE) for at in range(n)] for n in sizes)
+            matrix = Poly.of(each)
+            relation = matrix - m.add(each.shape, (a * (a.T * matrix * b) * b.T for a in rows for b in cols))
+            if not search.is_gone(each) and _by_halves(search, relation):
+                search.learn(zero(relation), prefer=each)
+    yield from simplified(search, fact)
 
 
 @guess
@@ -88,7 +96,7 @@ def _cancelled(search: Simplifier, fact: Fact) -> Iterator[Step]:
             matrix = letter.args[0]
             if letter.shape.is_square and search.plainly(injective(matrix)):
                 cleared = matrix * side
-                if letter not in search.simplify(cleared).atoms or search.round > 1:
+                if letter not in search.simplify(cleared).atoms or search.round > 2:
                     if search.prove(zero(cleared)):
                         undone, _ = search.use(axiom("inverse", A=matrix))
                         search.combined(
@@ -122,7 +130,7 @@ def _by_size(search: Simplifier, fact: Fact) -> Iterator[Step]:
                 logs = m.apply("log", a), m.apply("log", b)
                 for side in (a, b) if search.use(by("congruence", "exp", logs[:1], logs[1:])) else ():
                     yield axiom("exp-log", a=side)
-    if search.round > 1 and len(parts) <= MOST_TERMS_TO_SQUARE and subject.atoms:
+    if search.round > 2 and len(parts) <= MOST_TERMS_TO_SQUARE and subject.atoms:
         for side in (subject, subject.T):
             gram = side.T * side
             if search.is_zero(gram) and not gram.shape.is_scalar:

@@ -50,22 +50,49 @@ def _of_tensor(matrix: Poly) -> Iterator[Step]:
             yield axiom("kron-pinv", A=word[0].args[0], B=word[0].args[1])
 
 
+def inverse_is(matrix: Poly, value: Poly) -> Step:
+    return axiom("inverse-unique", A=matrix, B=value)
+
+
+def _of_product(search: Simplifier, letter: Atom, matrix: Poly) -> Iterator[Step]:
+    """Scalars, inverses and square factors come out."""
+    if matrix.shape.is_scalar:
+        return
+    if len(matrix.terms) == 1:
+        [(bare, factor)] = matrix.words()
+        search.learn(*search.use(axiom("injective-scale", s=Poly.of(factor), A=bare)))
+        if words.inverse(matrix) != Poly.of(letter):
+            yield inverse_is(matrix, words.inverse(matrix))
+        yield from _of_tensor(matrix)
+    for left, right in words.factorings(matrix):
+        if left.shape.is_square and not left.shape.is_scalar:
+            search.learn(*search.use(axiom("injective-factor", A=left, B=right)))
+            search.learn(*search.use(axiom("injective-factor", A=right.T, B=left.T)))
+            if search.prove(injective(left)):
+                yield inverse_is(matrix, words.inverse(right) * words.inverse(left))
+
+
 def _by_structure(search: Simplifier, letter: Atom, stated: Poly) -> Iterator[Step]:
     """Formulas that completion would find late or never: for blocks, rank-one updates and special letters."""
+    yield from _of_product(search, letter, stated)
     matrix = search.simplify(stated)
-    yield from _of_tensor(matrix) if matrix == stated else ()
-    if len(stated.terms) == 1 and not stated.shape.is_scalar and words.inverse(stated) != Poly.of(letter):
-        yield axiom("penrose-unique", U=stated, V=words.inverse(stated))
+    if len(matrix.terms) < len(stated.terms) or (len(matrix.terms) == 1 and matrix.weight < stated.weight):
+        yield from congruent(search, letter)
     special = any(each.op in ("slice", "kron", "diagonal") for each in matrix.atoms)
     rank_one = not matrix.shape.is_scalar and any(m.waist(word) is not None for word in matrix.terms)
     if not special and not rank_one:
         return
     yield from congruent(search, letter)
-    yield from _of_tensor(matrix)
     if (spectrum := spectral(search, matrix)) and all(
         search.can_divide(each.scalar) for each in spectrum[:2]
     ):
-        yield axiom("penrose-unique", U=matrix, V=spectrum.mapped(words.inverse))
+        yield inverse_is(matrix, spectrum.mapped(words.inverse))
+    explicit = all(
+        each.op == "slice" or m.transposed(each).op == "slice" for word in matrix.terms for each in word
+    )
+    if explicit and (name := {2: "A", 3: "B"}.get(matrix.shape.rows.literal or 0)):
+        search.learn(*search.use(axiom("det-nonzero", A=matrix)))
+        yield axiom(f"inverse-{matrix.shape.rows}", **{name: matrix})
     for first, second in corners(search, matrix):
         search.learn(*search.use(axiom("schur-invertible", M=matrix, Q=first, R=second)))
         yield axiom("schur-inverse", M=matrix, Q=first, R=second)
@@ -79,7 +106,7 @@ def _by_structure(search: Simplifier, letter: Atom, stated: Poly) -> Iterator[St
         position = m.unit(index)
         search.use(axiom("injective-product", A=matrix, B=position))
         search.learn(*search.use(axiom("injective-factor", A=position, B=value)))
-        yield axiom("penrose-unique", U=matrix, V=m.diagonal(value**-1, index))
+        yield inverse_is(matrix, m.diagonal(value**-1, index))
 
 
 def diagonal_entry(matrix: Poly) -> tuple[Poly, Atom] | None:

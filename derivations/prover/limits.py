@@ -67,9 +67,9 @@ def _regular_atom(search: Simplifier, each: Atom, updates: int) -> Poly:
     if each.op != "pinv":
         regular = tuple(_regular(search, arg, updates) for arg in args)
         return Poly.of(each) - _used(search, by("congruence", each.op, args, regular))
-    matrix = _regular(search, args[0], updates)
-    if not search.prove(injective(_at_zero(matrix * SMALL ** -_order(matrix)))):
-        matrix = _chained(search, args[0], search.simplify(args[0]), updates)
+    if (normal := search.simplify(Poly.of(each))) != Poly.of(each):
+        return _chained(search, Poly.of(each), normal, updates)
+    matrix = _chained(search, args[0], search.simplify(args[0]), updates)
     first = _used(search, by("congruence", "pinv", args, (matrix,)))
     search.use(by("rewrite", injective(args[0]), (matrix,)))
     value = _regular_inverse(search, matrix, updates)

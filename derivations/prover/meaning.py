@@ -21,7 +21,7 @@ from derivations.syntax.source import InputError
 MOST_BOUNDS = 16
 MOST_INEQUALITIES = 400
 FALSE = t.Compare(t.Number(Fraction(1), shape=SCALAR), "=", t.Zero(shape=SCALAR))
-REFUTING = tuple(each._replace(forward=(*each.forward, consequences.contradictions)) for each in ROUNDS[:4])
+REFUTING = tuple(each._replace(forward=(*each.forward, consequences.contradictions)) for each in ROUNDS[:5])
 
 
 def taken_for_granted(goal: Goal, deadline: float = inf) -> tuple[t.Has, ...]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from derivations.kernel import matrices as m
 from derivations.kernel.calculus import gradient, jacobian
-from derivations.kernel.facts import injective
+from derivations.kernel.facts import injective, zero
 from derivations.kernel.matrices import Poly
 from derivations.kernel.proof import Step
 from derivations.kernel.rules import other_point
@@ -29,6 +29,14 @@ def minimum(search: Simplifier, each: Atom) -> Iterator[Step]:
             search.learn(*search.use(by("generic", name)))
         there = [m.substitute(constraint, {unknown: point}) for constraint in constraints]
         multipliers = _multipliers(unknown, constraints, m.substitute(slope, {unknown: candidate}))
+        pull = m.add(
+            slope.shape,
+            (gradient(m.trace(a.T * b), unknown, []) for a, b in zip(multipliers, constraints, strict=True)),
+        )
+        if not search.prove(
+            zero(m.substitute(slope, {unknown: candidate}) - m.substitute(pull, {unknown: candidate}))
+        ):
+            continue
         for penalty in PENALTIES[: len(PENALTIES) if constraints else 1]:
             penalised = (a - b * Scalar.of(penalty) for a, b in zip(multipliers, there, strict=True))
             yield by("minimum", each, candidate, tuple(map(search.simplify, penalised)))

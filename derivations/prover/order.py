@@ -158,7 +158,7 @@ def by_structure(search: Simplifier, fact: Fact) -> Iterator[Step]:
     if entry := diagonal_entry(subject):
         yield by("over_index", "diagonal", Fact(fact.kind, (entry[0],)), entry[1])
     for letter in subject.atoms if () in subject.terms else ():
-        if letter.shape == subject.shape and m.trace(Poly.of(letter)).atoms[0] in subject.atoms:
+        if letter.shape == subject.shape and words.single(m.trace(Poly.of(letter))) in subject.atoms:
             search.learn(*search.use(axiom("below-trace", A=Poly.of(letter))))
     if len(subject.terms) < 2:
         return

@@ -111,7 +111,11 @@ class WordRules:
         ):
             factor = relation.terms[(each,)]
             rest = Poly(relation.shape, {word: c for word, c in relation.terms.items() if word != (each,)})
-            if each not in m.inside(rest, Poly.of(factor)) and self.search.can_divide(factor):
+            # A matrix may be written out in its own entries, since those are left as they are.
+            in_entries = each == prefer and all(
+                m.transposed(a).op == "slice" or a.op == "slice" for w in rest.terms for a in w
+            )
+            if (in_entries or each not in m.inside(rest, Poly.of(factor))) and self.search.can_divide(factor):
                 return (each,)
         return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -112,7 +113,7 @@ class Search:
         except Rejected:
             return []
         self.spend(5 + sum(len(fact.subject.terms) for fact in (*premises, *conclusions)))
-        if not all(map(self.prove, premises)):
+        if not all(map(self.prove, chain(needs(step.arguments), premises))):
             return []
         for fact in conclusions:
             self.derived.setdefault(fact, Derivation(step, premises))

@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any
 
 from derivations.kernel import matrices as m
-from derivations.kernel.facts import Fact, injective
+from derivations.kernel.facts import EPSILON, Fact, injective
 from derivations.kernel.matrices import Poly
 from derivations.kernel.problem import Problem
 from derivations.kernel.proof import Step
@@ -17,7 +17,7 @@ from derivations.prover import words
 from derivations.prover.rewriting import WordRules
 from derivations.prover.search import Multiple, Search, Tactic, axiom, by, times
 
-# Yields steps that tell something of an atom. The first that applies is enough, if it does away with the atom.
+# Yields steps that tell something of an atom, until one of them does away with it.
 Theory = Callable[[Any, Atom], Iterator[Step]]
 
 
@@ -237,6 +237,11 @@ class Simplifier(Search):
         self.failed.clear()
         self.normal.clear()
         rules = self.words.rules
+        if all(self.holds(fact) for fact in self.problem.wanted if fact.kind == "exists"):
+            # Once the limits are found, what was learnt on the way there only slows the search.
+            self.facts = {fact: None for fact in self.facts if EPSILON not in fact.subject.free}
+            for lead in [lead for lead in rules if EPSILON in rules[lead].free]:
+                del rules[lead]
         weak = [rules.pop(lead) for lead in list(rules) if rules[lead].terms[lead] != UNIT]
         weak, self.weak = weak + self.weak, []
         for relation in weak:

@@ -44,12 +44,13 @@ class Round(NamedTuple):
 
 ROUNDS = (
     Round(0, 0),
-    Round(20, 2, (consequences.dimensions,)),
+    Round(12, 2),
+    Round(30, 1, (consequences.dimensions,)),
     Round(60, 2, (consequences.inverses, consequences.invariants, consequences.dimensions)),
     Round(200, 3, (consequences.invariants, consequences.dimensions)),
     Round(600, 3),
 )
-EARLY_ROUNDS = 2
+EARLY_ROUNDS = 3
 WORK = 10_000  # in each round
 
 
@@ -145,7 +146,7 @@ def _attempts(
 
 
 def _generalising(goal: Goal, deadline: float, rounds: Sequence[Round]) -> Iterator[Proved]:
-    """A step seldom depends on what is inside the parts that it leaves alone, or on how its data are split."""
+    """A step seldom depends on what is inside the parts that it leaves alone, or on their blocks."""
     candidates = namable(goal)
     left, *others = (set(t.walk(side)) for side in sides(goal.relation))
     parts = [cast(t.Expr, each) for each in t.walk(goal.relation) if each in candidates and each.free]
@@ -170,4 +171,6 @@ def _reaches(search: Simplifier, each: Round, lemmas: Sequence[Proved]) -> bool:
         for step in relevant(search, lemmas):
             search.learn(*search.use(step))
     search.words.complete(each.overlaps)
-    return all(map(search.prove, search.problem.wanted))
+    reached = all(map(search.prove, search.problem.wanted))
+    search.work = WORK  # for the side conditions of the certificate
+    return reached
