@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Progress = Callable[[Iterator[ClaimResult], int], Iterable[ClaimResult]]
 
 # FLINT has one working precision for the whole process, so threads take turns, a claim at a time.
-_TURN = Lock()
+TURN = Lock()
 
 
 def check_scripts(
@@ -46,7 +46,7 @@ def check_scripts(
         results = chain.from_iterable(map(_collected, futures, parts, [options] * len(parts)))
     total = sum(len(_selected(part, options)) for part in parts)
     errors = [recording.statement_error(error) for script in scripts for error in script.errors]
-    return Report(list(progress(results, total)), errors)
+    return Report(list(progress(results, total)), errors, scripts=scripts)
 
 
 def sections(script: Script) -> list[tuple[Claim, ...]]:
@@ -69,7 +69,7 @@ class Section:
         if position not in self.unchecked:
             # Its own proof, and those of later claims, must not serve it as lemmas.
             self.judge, self.unchecked = Judge(self.options), dict(enumerate(self.claims))
-        with _TURN:
+        with TURN:
             result = self._checked(self.unchecked.pop(position))
             if result.verdict == "tested" and (earlier := [at for at in self.unchecked if at < position]):
                 for at in earlier:

@@ -69,7 +69,7 @@ def judged_claim(claim: Claim, judgement: Judgement, options: Options) -> ClaimR
         excerpt=_excerpt(decisive) or result.excerpt,
         conditions=conditions,
         steps=[_step(ruling, conditions) for ruling in judgement.steps],
-        counterexample=_counterexample(decisive),
+        counterexample=counterexample(decisive),
         numeric=numeric,
     )
 
@@ -146,7 +146,7 @@ def _excerpt(ruling: Ruling) -> Excerpt | None:
     return excerpt(right, f"differs from {as_written(left)}{line}")
 
 
-def _counterexample(ruling: Ruling) -> Counterexample | None:
+def counterexample(ruling: Ruling) -> Counterexample | None:
     if not (found := ruling.counterexample):
         return None
     shown = [*sides(_broken(ruling).relation), *filter(None, [_undefined_side(ruling)])]

@@ -5,9 +5,12 @@ It is plain data, so it crosses processes, and its attributes are the keys of th
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
-from typing import Literal, get_args
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Literal, get_args
+
+if TYPE_CHECKING:
+    from derivations.syntax.claims import Script
 
 # From worst to best. A chain with a skipped step has not been shown to hold, so it is `skipped` too.
 Verdict = Literal["invalid", "refuted", "undecided", "skipped", "tested", "proved"]
@@ -129,6 +132,8 @@ class StatementError:
 class Report:
     claims: list[ClaimResult]
     errors: list[StatementError] = field(default_factory=list)
+    # What was checked, for pages that typeset it. It is no part of the JSON.
+    scripts: Sequence[Script] = field(default=(), repr=False, compare=False, kw_only=True)
 
     @property
     def ok(self) -> bool:
@@ -139,7 +144,9 @@ class Report:
     def to_json(self) -> str:
         import json
 
-        return json.dumps({"ok": self.ok, **asdict(self)})
+        record = asdict(replace(self, scripts=()))
+        del record["scripts"]
+        return json.dumps({"ok": self.ok, **record})
 
     def __bool__(self) -> bool:
         # Otherwise `assert check(text)` would pass whatever the verdicts.

@@ -18,7 +18,7 @@ from blueproof.results import FAILING, HOLDING, VERDICTS, ClaimResult, Counterex
 
 WIDTH = 100
 _CODES = {"bold": "1", "red": "1;31", "green": "32", "yellow": "33", "blue": "34"}
-_HELP = {
+HELP = {
     "edit": "write {}",
     "edit-left": "on the left, write {}",
     "assume": "it holds if {}",
@@ -45,7 +45,7 @@ class Row(NamedTuple):
         name = clipped(claim.label) or f"{os.path.basename(claim.file)}:{claim.line}"
         mistake = ["a mistake, caught" if claim.ok else "a mistake, NOT caught"] * claim.mistake
         method = [f"checked by {numeric.method}"] if numeric and numeric.max_residual is None else []
-        note = "; ".join([*mistake, *_remarks(claim), *method])
+        note = "; ".join([*mistake, *remarks(claim), *method])
         return Row(name, claim.verdict, instances, digits, residual, _colour(claim), note)
 
 
@@ -88,7 +88,7 @@ class Terminal:
             message = _about(claim) + (f" (residual {residual})" if residual else "")
         place = escaped(f"{claim.file}:{claim.line}")
         yield f"{place}: {self.painted(claim.verdict, _colour(claim))}: {escaped(message)}"
-        yield from (f"    {escaped(remark)}" for remark in _remarks(claim))
+        yield from (f"    {escaped(remark)}" for remark in remarks(claim))
 
     def skips(self, claim: ClaimResult) -> Iterator[str]:
         for each in claim.skips if self.show_skipped else ():
@@ -99,8 +99,8 @@ class Terminal:
         assert claim.excerpt
         lines = [self.pointer(claim.excerpt, claim.verdict, _about(claim))]
         if claim.counterexample:
-            lines += [self.painted("counterexample:", "bold"), *_values(claim.counterexample)]
-        notes = [*_expectation(claim), *_remarks(claim)]
+            lines += [self.painted("counterexample:", "bold"), *counterexample_lines(claim.counterexample)]
+        notes = [*_expectation(claim), *remarks(claim)]
         notes += (
             f"line {step.line} is {step.verdict} too" + f": {step.message}" * (step.verdict == "invalid")
             for step in claim.steps
@@ -108,7 +108,7 @@ class Terminal:
         )
         lines += (f"{self.painted('note:', 'bold')} {escaped(note)}" for note in notes)
         for suggestion in claim.suggestions:
-            advice = _HELP[suggestion.kind].format(clipped(suggestion.text))
+            advice = HELP[suggestion.kind].format(clipped(suggestion.text))
             lines.append(f"{self.painted('help:', 'bold')} {escaped(advice)}")
         return "\n".join([*lines, *(self.skips(claim) if claim.verdict != "skipped" else ())])
 
@@ -176,7 +176,7 @@ def _about(claim: ClaimResult) -> str:
     return f"{label} {claim.message}" if claim.verdict == "proved" else f"{label}: {claim.message}"
 
 
-def _remarks(claim: ClaimResult) -> Iterator[str]:
+def remarks(claim: ClaimResult) -> Iterator[str]:
     if claim.conditions:
         yield f"provided that {' and '.join(claim.conditions)}"
     further = ((step.line, " and ".join(step.conditions)) for step in claim.steps if step.conditions)
@@ -190,7 +190,7 @@ def _expectation(claim: ClaimResult) -> Iterator[str]:
         yield "a proof is required"
 
 
-def _values(found: Counterexample) -> list[str]:
+def counterexample_lines(found: Counterexample) -> list[str]:
     """The names on the left and the sides on the right, or below if there is no room."""
     names = [(name, "= " + _matrix(found.values[name])) for name in found.relevant if name in found.values]
     names += [(name, "~ " + law) for name, law in found.distributions.items() if name in found.relevant]
