@@ -26,11 +26,11 @@ from derivations.syntax.tokens import canonical
 
 
 def text(node: t.Node) -> str:
-    return _Text(node).show(node)
+    return TextPrinter(node).show(node)
 
 
 def latex(node: t.Node) -> str:
-    return _Latex(node).show(node)
+    return LatexPrinter(node).show(node)
 
 
 def let_line(declaration: Declaration) -> str:
@@ -97,7 +97,7 @@ def _decimal(value: Fraction) -> str | None:
     return plain if len(plain) < len(scientific) + 8 else scientific
 
 
-class _Text:
+class TextPrinter:
     """Where the brackets go, and the spelling of the `.proof` language."""
 
     FORMS: ClassVar[dict[str, str]] = {
@@ -299,7 +299,7 @@ _GREEK = re.compile(
 )
 
 
-class _Latex(_Text):
+class LatexPrinter(TextPrinter):
     FORMS: ClassVar[dict[str, str]] = {
         "pi": r"\pi",
         "I_": "I_{{{}}}",

@@ -116,7 +116,7 @@ def _continues(code: str) -> bool:
     return code[0] in "=<>+≤≥⇒"
 
 
-def _tokens(body: Span, macros: Macros | None = None) -> Iterable[Token]:
+def tokens_of(body: Span, macros: Macros | None = None) -> Iterable[Token]:
     if not _LATEX.search(body.text):
         return tokenize(body)
     from derivations.syntax.latex.translation import statement_tokens
@@ -129,7 +129,7 @@ def read_statement(
 ) -> tuple[Scope, InputError | None]:
     tokens = []
     try:
-        for token in _tokens(statement.body, macros):
+        for token in tokens_of(statement.body, macros):
             tokens.append(token)
         return _SCOPING[statement.keyword](NotationParser(tokens, statement.body, scope)), None
     except (InputError, RecursionError) as raised:
@@ -163,7 +163,7 @@ def read_claim(statement: Statement, scope: Scope) -> Claim:
             message = f"this rests on the error on line {scope.broken.span.line}: {scope.broken.message}"
             raise InputError("scope", message, statement.span)
         body = body._replace(start=head.end())
-        parser = NotationParser(_tokens(body), body, scope)
+        parser = NotationParser(tokens_of(body), body, scope)
         argument = parser.argument()
         parser.finish()
         claim = replace(claim, argument=argument, scope=parser.scope)
