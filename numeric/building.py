@@ -13,6 +13,7 @@ from random import Random
 from flint import fmpq
 
 from derivations.syntax import tree as t
+from derivations.syntax.analysis import conditions
 from derivations.syntax.claims import Context, Law
 from derivations.syntax.sizes import ONE
 from numeric import draws, newton, solving
@@ -50,7 +51,9 @@ class Builder:
         self.properties: dict[str, list[str]] = {name: [] for name in self.symbols}
         self.names: dict[t.Relation, list[str]] = {}  # the fixed names in each hypothesis
         self.shared: list[t.Relation] = []  # the hypotheses that are more than a name's own property
-        for each in context.hypotheses:
+        # A declared mean is taken to be defined, like the sides of an assumption.
+        means = (t.Compare(law.mean, "=", law.mean) for law in context.laws.values() if conditions(law.mean))
+        for each in (*context.hypotheses, *means):
             self.names[each] = self.fixed_names(each)
             if (
                 isinstance(each, t.Has)
@@ -79,13 +82,10 @@ class Builder:
         kind = chance.choice(kinds)
 
         def family(law: Law) -> Family:
-            step, tilt = (
-                fmpq(chance.choice((1, 2, 3, -1, -2))),
-                fmpq(0 if plain else chance.choice((0, 1, -2))),
-            )
-            return Family(
-                "normal" if law.normal else kind, step, tilt, chance.random() < 0.5, chance.getrandbits(30)
-            )
+            heavy = not plain and chance.random() < 0.12  # a rare outcome far from the mean
+            step = fmpq(chance.choice((1, 2, 3, -1, -2))) * (1000 if heavy else 1)
+            tilt, rests = fmpq(0 if plain else chance.choice((0, 1, -2))), chance.random() < 0.5
+            return Family("normal" if law.normal else kind, step, tilt, rests, chance.getrandbits(30))
 
         return {name: family(law) for name, law in self.context.laws.items()}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -75,13 +76,11 @@ def _from_side(value: Evaluator, expr: t.Limit, target: Scalar | None, side: int
         # A size is tried even and odd, or `(-1)^n` would seem to settle.
         points = [far, far + 1] if isinstance(expr.variable, t.Dimension) else [far]
         return [body(value.arithmetic.number(fmpq(1, point))) for point in points]
-    for length in SERIES_LENGTHS:
-        try:
+    # A longer series helps where all the known terms have cancelled.
+    for length in SERIES_LENGTHS[:-1]:
+        with suppress(Unsure):
             return [_constant_terms(body(series.small(value.level, length)), value.level)]
-        except Unsure:
-            if length == SERIES_LENGTHS[-1]:
-                raise
-    raise AssertionError
+    return [_constant_terms(body(series.small(value.level, SERIES_LENGTHS[-1])), value.level)]
 
 
 def _constant_terms(near: Matrix, level: int) -> Matrix:

@@ -54,6 +54,15 @@ def _denials(relation: t.Relation) -> Iterator[t.Relation]:
             yield t.Compare(operand, "<", t.Zero(shape=operand.shape))
 
 
+def can_jump(goal: Goal) -> bool:
+    """Whether it has a rank or a pseudo-inverse, so that generic values say little about the others."""
+    return any(map(_jumps, t.walk(goal.relation, *goal.context.assumptions)))
+
+
+def _jumps(node: t.Node) -> bool:
+    return isinstance(node, t.Call) and node.function in ("rank", "pinv") and bool(node.free)
+
+
 def large_size(goal: Goal) -> int | None:
     """A size worth a few tries because the goal counts something, as in `rank(A) < 9`."""
     nodes = list(t.walk(goal.relation))
@@ -69,7 +78,7 @@ def large_size(goal: Goal) -> int | None:
 def _invited(goal: Goal) -> Iterator[t.Relation]:
     """A rank jumps where its matrix turns singular, `abs` bends, and a zero factor voids an assumption."""
     for node in t.walk(goal.relation):
-        if isinstance(node, t.Call) and node.function in ("rank", "pinv") and node.free:
+        if isinstance(node, t.Call) and _jumps(node):
             yield _singular(node.arguments[0])
         if isinstance(node, t.Call) and node.function == "abs":
             yield from (t.Compare(node.arguments[0], side, t.Zero(shape=SCALAR)) for side in ("<", ">"))

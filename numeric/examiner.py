@@ -12,7 +12,7 @@ from flint import ctx
 
 from derivations.syntax.claims import Context, Goal
 from numeric.arithmetic import Certified
-from numeric.coincidences import coincidences, denials, large_size
+from numeric.coincidences import can_jump, coincidences, denials, large_size
 from numeric.evaluator import Instance
 from numeric.findings import Counterexample, Finding
 from numeric.judging import Judge, Measurement
@@ -21,7 +21,7 @@ from numeric.sampling import BRIEF, Sampler
 from numeric.showing import counterexample
 from numeric.shrinking import Shrinker
 
-SCREENED, CONFIRMED, SEARCHED = 2, 5, (12, 160)  # instances
+SCREENED, CONFIRMED, LEAST_SEARCHED, SEARCHED = 2, 5, 12, 150  # instances
 SEARCH_WORK = 400_000
 FLOAT_COST = 20  # of mpmath against exact arithmetic
 MOST_DOUBTS = 4  # instances that exact arithmetic leaves open, before we give up on finding others
@@ -137,7 +137,7 @@ class Examiner:
         """The wide search for a counterexample, for a goal that has no proof."""
 
         def widely(tally: Tally) -> None:
-            tally.run(self._instances(goal), *SEARCHED)
+            tally.run(self._instances(goal), LEAST_SEARCHED, SEARCHED * (3 if can_jump(goal) else 1))
             tally.suspicion = tally.suspicion or _blind_spot(tally)
             for instances in self._aimed(tally):
                 if tally.failure or not tally.held:
@@ -193,7 +193,8 @@ def _blind_spot(tally: Tally) -> str:
     if len(tally.doubts) > len(tally.held):
         return tally.doubts[0][1]
     for instance, reason in tally.doubts:
-        for name, size in instance.sizes.items() if instance else ():
-            if all(each.sizes[name] < min(size, LARGE_ENOUGH) for each in tally.held):
-                return f"with {name} = {size}, {reason}"
+        for name in tally.held[0].sizes:
+            missed = min(instance.sizes[name], LARGE_ENOUGH) if instance else LARGE_ENOUGH
+            if all(each.sizes[name] < missed for each in tally.held):
+                return f"once {name} reaches {missed}, {reason}"
     return ""

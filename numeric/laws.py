@@ -6,7 +6,7 @@ suffice, the last word is `Unsure`.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import TYPE_CHECKING, NoReturn
 
@@ -16,8 +16,9 @@ from derivations.syntax import tree as t
 from numeric import matrices as m
 from numeric import polynomials, scalars
 from numeric.definite import is_positive
+from numeric.gaussian import Gaussian
 from numeric.matrices import Matrix
-from numeric.moments import Case, Gaussian, average, cases, covariance
+from numeric.moments import Case, average, cases, covariance
 from numeric.outcomes import Nonexistent, Truth, Undefined, Unsure, certainly, every
 from numeric.polynomials import Term
 from numeric.requirements import Requirement, truth
@@ -70,7 +71,7 @@ def distributed(value: Evaluator, relation: t.Distributed) -> Iterator[Requireme
     except Nonexistent:
         pass
     if relation.family == "chi2":
-        yield from _chi_square_moments(found, values, degrees[0])
+        yield from _chi_square_moments(lambda order: average(found, _powers(values, order))[0][0], degrees[0])
     _unknown_law()
 
 
@@ -85,7 +86,7 @@ def _normal(found: list[Case], values: list[Matrix], mean: Matrix, variance: Mat
         yield Requirement(covariance(found, values, values), "=", variance)
         spread = m.column(row[at] for at, row in enumerate(variance))
         for order, wanted in ((3, m.scale(0, spread)), (4, m.mapped(lambda x: x * x * 3, spread))):
-            powers = [[[scalars.whole_power(x, order)] for [x] in m.subtract(each, mean)] for each in values]
+            powers = _powers([m.subtract(each, mean) for each in values], order)
             yield Requirement(average(found, powers), "=", wanted)
         raise
     for case, (centre, slopes) in zip(found, forms, strict=True):
@@ -98,7 +99,7 @@ def _chi_square(draws: Gaussian, x: Scalar, degrees: list[Scalar]) -> Iterator[R
         constant, slope, form = draws.parts(x)
     except Unsure:
         _refuse_ratio(draws, x)
-        yield from _chi_square_moments([Case(ONE, None, draws)], [[[x]]], degrees[0])  # type: ignore[arg-type]
+        yield from _chi_square_moments(lambda order: draws.mean(scalars.whole_power(x, order)), degrees[0])
         raise
     yield _equal(m.dot((row[at] for at, row in enumerate(form)), draws.variances), degrees[0])
     yield _zero([[constant, *slope]])
@@ -106,13 +107,15 @@ def _chi_square(draws: Gaussian, x: Scalar, degrees: list[Scalar]) -> Iterator[R
         yield Requirement(draws.cross(form, form), "=", form)
 
 
-def _chi_square_moments(found: list[Case], values: list[Matrix], degrees: Scalar) -> Iterator[Requirement]:
+def _chi_square_moments(moment: Callable[[int], Scalar], degrees: Scalar) -> Iterator[Requirement]:
     wanted = ONE
     for order in range(1, 4):
         wanted *= degrees + 2 * (order - 1)
-        yield Requirement(
-            average(found, [[[scalars.whole_power(x, order)]] for [[x]] in values]), "=", [[wanted]]
-        )
+        yield _equal(moment(order), wanted)
+
+
+def _powers(values: list[Matrix], order: int) -> list[Matrix]:
+    return [m.mapped(lambda x: scalars.whole_power(x, order), each) for each in values]
 
 
 def _refuse_ratio(draws: Gaussian, x: Scalar) -> None:
@@ -232,11 +235,8 @@ def independent(value: Evaluator, relation: t.Independent) -> Iterator[Requireme
     if quadratic or (not finite and truth(apart) >= Truth.CLOSE):
         yield apart
         return
-    for orders in product((1, 2), repeat=2):
-        a, b = (
-            [m.column(scalars.whole_power(x, order) for x in each) for each in side]
-            for side, order in zip((left, right), orders, strict=True)
-        )
+    for i, j in product((1, 2), repeat=2):
+        a, b = _powers(list(map(m.column, left)), i), _powers(list(map(m.column, right)), j)
         try:
             yield _zero(covariance(found, a, b))
         except Nonexistent:

@@ -25,10 +25,6 @@ Exponent = Any  # a whole number, a Fraction, or `inf` as the order of an exact 
 SLOW, PLAIN, FAST = 0, 1, 2
 
 
-class Truncated(Unsure):
-    """Every known term has cancelled. A longer series may do."""
-
-
 class Scale(NamedTuple):
     base: int  # the level of the slowest scale
     speed: int
@@ -84,7 +80,7 @@ class Series(Extension):
 
     def _lead(self) -> Scalar:
         if not self.terms or scalars.vanishes(self.terms[self.start]) is not Truth.FALSE:
-            raise Truncated("the leading term of a series could not be found")
+            raise Unsure("the leading term of a series could not be found")
         return self.terms[self.start]
 
     def _relative(self, coefficient: Callable[[int], fmpq]) -> Scalar:
@@ -114,7 +110,7 @@ class Series(Extension):
                 raise Unsure("this exponential grows too fast for a series")
             return Series(self.scale, {}, 10 * self.scale.length)
         if self.order <= 0:
-            raise Truncated("the constant term of a series could not be found")
+            raise Unsure("the constant term of a series could not be found")
         rest = self.scale.series({key: x for key, x in self.terms.items() if key > 0}, self.order)
         result = scalars.exp(self.terms.get(0, ZERO)) * _composed(rest, lambda k: fmpq(1, factorial(k)))
         if poles:
@@ -159,7 +155,7 @@ def limit(x: Scalar, level: int) -> Scalar:
     if worst is Truth.FALSE:
         raise Nonexistent("the limit does not exist: the expression grows without bound")
     if worst is Truth.UNSURE or x.order <= 0:
-        raise Truncated("the constant term of a series could not be found")
+        raise Unsure("the constant term of a series could not be found")
     # A pole too small to tell from zero is added as a blur, which keeps the result from looking exact.
     # If the pole is real there is no limit, so whatever this value refutes is false either way.
     return limit(x.terms.get(0, ZERO), level) + scalars.total(poles)

@@ -38,10 +38,13 @@ def _inline(a: Matrix) -> str:
 
 def _distribution(value: Evaluator, name: str) -> str:
     law, family = value.depends.context.laws[name], value.instance.families[name]
-    mean, variance = value(law.mean), value(law.variance)
-    if family.kind == "normal":
-        return f"N({_inline(mean)}, {_inline(variance)})"
-    outcomes = family.outcomes(mean, variance)
+    try:
+        mean, variance = value(law.mean), value(law.variance)
+        if family.kind == "normal":
+            return f"N({_inline(mean)}, {_inline(variance)})"
+        outcomes = family.outcomes(mean, variance)
+    except NoValue:
+        return family.kind
     return ", ".join(f"{_inline(outcome)} with chance {_written(chance)}" for chance, outcome in outcomes)
 
 

@@ -34,7 +34,7 @@ class Work:
         for each in self.nodes:
             if isinstance(each, t.Power):
                 # A high power is few products, but of long numbers.
-                self.shapes[each.shape] += min(int(abs(constant(each.exponent) or 0)) // 4, 500)
+                self.shapes[each.shape] += min(abs((constant(each.exponent) or 0).numerator) // 4, 500)
         self.unknowns = [
             each.variable.shape for each in self.nodes if isinstance(each, t.Derivative | t.Optimum)
         ]

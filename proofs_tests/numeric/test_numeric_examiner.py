@@ -1,0 +1,161 @@
+"""The examiner's promises: repeatable results, deadlines, precision, and small true counterexamples."""
+
+import subprocess
+import sys
+from decimal import Decimal
+from fractions import Fraction
+
+import flint
+import mpmath
+import numpy
+import pytest
+
+import numeric
+from derivations.syntax.analysis import sides
+from derivations.syntax.reader import read
+from derivations.syntax.source import InputError
+
+CONSTRAINED = """
+let X : T x K, full column rank
+let Q : K x q, full column rank
+let R : K x (K - q), full column rank
+let C : T x K
+let G : K x q
+assume R'Q = 0
+assume C'X = I + GQ'
+define H = R(R'X'XR)^-1 R'
+"""
+
+
+def goal(declarations, claim):
+    [parsed] = read(f"{declarations}\nclaim: {claim}").claims
+    return parsed.goals[-1]
+
+
+def smallest(declarations, claim):
+    wrong, examiner = goal(declarations, claim), numeric.Examiner()
+    return wrong, examiner.shrink(wrong, examiner.search(wrong).counterexample)
+
+
+def exact(rows):
+    return numpy.array([[Fraction(x) for x in row] for row in rows])
+
+
+@pytest.mark.parametrize("digits", [15, 50, 1000])
+def test_the_residual_follows_the_digits(digits):
+    found = numeric.Examiner(digits).confirm(goal(CONSTRAINED, "C'C - H = (C' - HX')(C' - HX')'"))
+    assert (found.status, found.instances, found.method) == ("holds", 5, "mpmath")
+    assert Decimal(10) ** (-digits - 5) < found.max_residual <= Decimal(10) ** (10 - digits)
+
+
+def test_a_rank_has_no_residual():
+    found = numeric.Examiner().confirm(goal(CONSTRAINED, "rank(H) = K - q"))
+    assert (found.status, found.max_residual, found.method) == ("holds", None, "exact arithmetic")
+
+
+def test_a_pinned_size_is_kept():
+    examiner = numeric.Examiner(sizes={"T": 60})
+    assert examiner.confirm(goal(CONSTRAINED, "C'C >= H")).instances == 5
+    wrong = goal(CONSTRAINED, "C'C = H")
+    assert examiner.shrink(wrong, examiner.screen(wrong).counterexample).sizes["T"] == 60
+
+
+def test_a_result_does_not_depend_on_earlier_goals_or_deadlines():
+    right, wrong = goal(CONSTRAINED, "H X'X H = H"), goal(CONSTRAINED, "rank(C) < K + rank(G)")
+    used = numeric.Examiner()
+    assert used.confirm(right, deadline=0) == numeric.Finding("unknown", "the time limit ran out")
+    used.search(goal(CONSTRAINED, "C'C >= H"))
+    assert used.confirm(right) == numeric.Examiner().confirm(right)
+    assert used.search(wrong) == numeric.Examiner().search(wrong)
+
+
+def test_the_seed_changes_the_instances():
+    wrong = goal(CONSTRAINED, "C'C = H")
+    first, second = (numeric.Examiner(seed=seed).screen(wrong).counterexample for seed in (0, 1))
+    assert first.values != second.values
+
+
+def test_global_precision_is_left_alone():
+    before = mpmath.mp.dps, flint.ctx.prec
+    numeric.Examiner(200).confirm(goal("let s : scalar, positive", "exp(log(s)) = s"))
+    assert (mpmath.mp.dps, flint.ctx.prec) == before
+
+
+def test_neither_numpy_nor_sympy_nor_the_prover_is_imported():
+    code = "import sys, numeric; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not {"numpy", "sympy", "blueproof", "derivations.prover"} & set(loaded.split())
+
+
+def test_a_shrunk_counterexample_meets_the_assumptions_and_breaks_the_claim():
+    wrong, found = smallest(CONSTRAINED, "C'C = H")
+    X, Q, R, C, G = (exact(found.values[name]) for name in "XQRCG")
+    assert found.sizes == {"T": 2, "K": 2, "q": 1}
+    assert {x for a in (X, Q, R, C, G) for x in a.flat} <= set(range(-3, 4))
+    assert not (R.T @ Q).any()
+    assert (numpy.eye(2) + G @ Q.T == C.T @ X).all()
+    left, right = (exact(found.show(side)) for side in sides(wrong.relation))
+    assert (left == C.T @ C).all()
+    assert (right == R @ R.T / (R.T @ X.T @ X @ R)[0, 0]).all()
+    assert (left != right).any()
+
+
+@pytest.mark.parametrize(
+    ("declarations", "claim", "sizes", "values"),
+    [
+        ("let A : n x n, positive definite", "A - 137 I is invertible", {"n": 1}, {"A": [["137"]]}),
+        ("let s : scalar", "sqrt(s^2) = s", {}, {"s": [["-1"]]}),
+        ("let A : n x m\nassume m = n + 1", "A A' > 0", {"n": 1, "m": 2}, {"A": [["0", "0"]]}),
+        ("let s : scalar, positive\nassume s^2 = 2", "s = 1", {}, {"s": [["1.41421356237310"]]}),
+    ],
+)
+def test_the_smallest_counterexample(declarations, claim, sizes, values):
+    found = smallest(declarations, claim)[1]
+    assert (found.sizes, found.values) == (sizes, values)
+
+
+def test_show_has_nothing_for_what_is_undefined():
+    declarations = "let A : n x n"
+    found = smallest(declarations, "A is invertible")[1]
+    assert found.show(sides(goal(declarations, "A^-1 = A").relation)[0]) is None
+
+
+def test_a_counterexample_gives_the_distribution_that_matters():
+    wrong, found = smallest("let u : scalar, random, mean 0, variance 1", "E[u^3] = 0")
+    outcomes = [
+        tuple(map(Fraction, each.split(" with chance "))) for each in found.distributions["u"].split(", ")
+    ]
+    moments = [sum(chance * value**order for value, chance in outcomes) for order in range(4)]
+    assert moments[:3] == [1, 0, 1]
+    assert found.show(sides(wrong.relation)[0]) == [[str(moments[3])]] != [["0"]]
+
+
+def test_check_refuses_a_claim_with_no_meaning():
+    [claim] = read("let A : n x k\nclaim: A = A = A'").claims
+    with pytest.raises(InputError, match="shape"):
+        numeric.check(claim)
+
+
+def test_instances_are_arrays_that_meet_the_assumptions():
+    declarations = CONSTRAINED + "let u : T x 1, normal, mean 0, variance I"
+    drawn = list(numeric.instances(declarations, count=4, sizes={"T": 9}))
+    assert len(drawn) == 4
+    for values in drawn:
+        X, Q, R, C, G, u = (values[name] for name in "XQRCGu")
+        assert u.shape == (9, 1)
+        assert numpy.linalg.matrix_rank(X) == X.shape[1]
+        assert numpy.allclose(R.T @ Q, 0)
+        assert numpy.allclose(C.T @ X, numpy.eye(len(Q)) + G @ Q.T)
+
+
+@pytest.mark.parametrize(
+    ("declarations", "options", "error"),
+    [
+        ("let A : n x n\nassume B = 0", {}, InputError),
+        ("let A : n x n", {"sizes": {"m": 2}}, ValueError),
+        ("let s : scalar, positive\nassume s = 0", {}, ValueError),
+    ],
+)
+def test_instances_refuses_bad_input(declarations, options, error):
+    with pytest.raises(error):
+        next(numeric.instances(declarations, **options))
