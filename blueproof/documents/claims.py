@@ -18,7 +18,7 @@ from blueproof.documents.scanning import Comment, Heading
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import conditions, sides
 from derivations.syntax.claims import Argument, Claim, Goal, Script, Step
-from derivations.syntax.reader import Statement, read_statement
+from derivations.syntax.reader import Statement, read_claim
 from derivations.syntax.scope import Scope
 from derivations.syntax.source import InputError, Span
 from derivations.syntax.steps import assuming, net
@@ -28,7 +28,7 @@ _LONGEST_SECTION = 25
 # A case ends with the next display, or after this many chains.
 _LONGEST_PASSAGE = 6
 _MOST_STANDING_CONDITIONS = 20
-_STATEMENT = re.compile(r"(?:^|;)[ \t]*(let|assume|define)\b", re.MULTILINE)
+_STATEMENT = re.compile(r"(?:^|;)[ \t]*(let|assume|define|claim|mistake|section)\b", re.MULTILINE)
 
 
 def script_of(parts: Sequence[Part], scope: Scope, trusted: frozenset[str] | None = None) -> Script:
@@ -53,6 +53,7 @@ class _Walk:
         self.errors: list[InputError] = []
         self.number = -1  # of the chain that is being read
         self.headings = 0
+        self.shared: Scope | None = None  # what stood before the first `section`
         self.standing: list[_Imposed] = []
         self.imposed: list[t.Relation] = []  # by this chain
         self.premises: tuple[t.Relation, ...] | None = ()  # for an arrow after the last chain
@@ -82,13 +83,19 @@ class _Walk:
         heads = list(_STATEMENT.finditer(comment.span.text))
         if not heads or comment.span.text[: heads[0].start()].strip():
             alone = ", ".join(f"`{role}`" for role in ROLES)
-            message = f"after `proof:` comes a `let`, `assume` or `define` statement, or one of {alone} alone"
+            message = f"after `proof:` comes a statement such as `let X : n x k`, or one of {alone} alone"
             self.errors.append(InputError("syntax", message, comment.span))
         for head, stop in zip(heads, [*(start + each.start() for each in heads[1:]), end], strict=False):
             span = Span(source, start + head.start(1), stop)
             statement = Statement(head[1], span, span._replace(start=start + head.end()), ())
-            self.names.scope, error = read_statement(statement, self.names.scope, comment.macros)
-            self.errors += [error] if error else []
+            if statement.keyword == "section":
+                self.shared = self.shared or self.names.scope
+                self.names.restart(self.shared)
+                self.take(Heading(span))
+            elif statement.keyword in ("claim", "mistake"):
+                self.add(read_claim(statement, self.names.scope))
+            elif error := self.names.declare(statement, comment.macros):
+                self.errors.append(error)
 
     def describe(self, description: Description) -> None:
         with suppress(InputError, RecursionError):

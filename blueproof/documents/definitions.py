@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -11,13 +12,14 @@ from typing import Any, Literal, NamedTuple, cast
 from blueproof.documents.layout import EQUALS, Chain
 from blueproof.documents.readings import read_side, with_shape
 from derivations.syntax import tree as t
-from derivations.syntax.notation import REACHING, phrase_key, split
+from derivations.syntax.notation import REACHING, phrase_key
+from derivations.syntax.operators import TWO
 from derivations.syntax.parser import APPLIED
 from derivations.syntax.scope import Definition, Meaning, Scope
 from derivations.syntax.sizes import SCALAR, UNSHAPED, Size
 from derivations.syntax.source import InputError, Span
 from derivations.syntax.statements import defining
-from derivations.syntax.substitution import substituted, written
+from derivations.syntax.substitution import Variable, is_data, substituted, written
 from derivations.syntax.tokens import Token, canonical
 
 _RESERVED = frozenset((*APPLIED, *REACHING, "I", "pi", "oo", "min", "max", "const", "constant")) - {"E"}
@@ -58,14 +60,16 @@ def target(side: list[Token]) -> Target | None:
     if not side or side[0].kind != "word" or side[0].text in _RESERVED or side[0].text.startswith("I_"):
         return None
     word, *rest = side
-    is_run = len(word.text) > (word.tail or 1)
-    if is_run and (len(word.text.partition("_")[0]) < _SHORTEST_ACRONYM or not word.text[0].isupper()):
+    is_run, key = len(word.text) > (word.tail or 1), phrase_key(rest)
+    is_call = bool(re.fullmatch(r"\([^()+-]*\)", key)) and word.text not in ("E", "V")
+    # A short run of letters is a product of names that are not declared yet.
+    if is_run and (
+        len(word.text.partition("_")[0]) + is_call < _SHORTEST_ACRONYM or not word.text[0].isupper()
+    ):
         return None
-    if (form := phrase_key(rest) or "name") in ("name", "^2", "^-1"):
-        return Target(word, cast(Any, form), [])
-    if texts[1] == "(" and texts[-1] == ")" and not {"(", ")", "+", "-"} & {*texts[2:-1]}:
-        return Target(word, "call", rest[1:-1]) if word.text not in ("E", "V") else None
-    return None
+    if key in ("", "^2", "^-1"):
+        return Target(word, cast(Any, key or "name"), [])
+    return Target(word, "call", rest[1:-1]) if is_call and (texts[1] == "(" or len(word.text) > 1) else None
 
 
 class Site(NamedTuple):
@@ -114,7 +118,7 @@ def defined(scope: Scope, found: Target, body: t.Expr) -> Scope:
     was_function = found.key(scope) != found.phrase
     parameters = _parameters(found, body, scope) if was_function or found.name not in scope.names else ()
     key = found.name if parameters else found.phrase
-    scope = defining(_without(scope, key), found.word._replace(text=key), parameters, body)
+    scope = defining(without(scope, key), found.word._replace(text=key), parameters, body)
     meaning = cast(Definition, scope.names[key])
     names = dict(scope.names)
     if found.form == "call" and not parameters:
@@ -124,22 +128,43 @@ def defined(scope: Scope, found: Target, body: t.Expr) -> Scope:
         names[found.name] = Definition(t.Call("sqrt", (square,), shape=SCALAR, span=square.span))
     elif found.form == "^-1":
         inverse = t.Power(t.Named(key, meaning.body), t.Negate(t.Number(Fraction(1), shape=SCALAR)))
-        return defining(_without(scope, found.name), found.word, (), inverse)
+        return defining(without(scope, found.name), found.word, (), inverse)
     elif found.form == "name":
         names = {name: it for name, it in names.items() if not name.startswith(f"{key}^")}
     return replace(scope, names=names)
 
 
 def _parameters(found: Target, body: t.Expr, scope: Scope) -> tuple[t.Symbol | t.Index, ...]:
-    """Arguments are variables if each is one name that the body uses. A defined name may be one too."""
-    used = {canonical(it.name): it for it in written(body) if isinstance(it, t.Symbol | t.Index | t.Named)}
-    names = [phrase_key(argument) for argument in split(found.arguments, ",")]
-    if found.form != "call" or not all(name in used for name in names):
+    """Arguments are variables if each is a name that the body uses, or its square. `p` is any density."""
+    used = {canonical(it.name): it for it in _moving_parts(body, scope)}
+    names = phrase_key(found.arguments).split(",")
+    if (
+        found.form != "call"
+        or found.name == "p"
+        or not all(name.removesuffix("^2") in used for name in names)
+    ):
         return ()
-    return cast(tuple[t.Symbol, ...], tuple(with_shape(used[name]) for name in names))
+    roots = [used[name.removesuffix("^2")] for name in names]
+    parameters = (
+        t.Power(it, TWO) if name.endswith("^2") else it for it, name in zip(roots, names, strict=True)
+    )
+    return cast(tuple[t.Symbol, ...], tuple(map(with_shape, parameters)))
 
 
-def _without(scope: Scope, key: str) -> Scope:
+def _moving_parts(body: t.Expr, scope: Scope) -> Iterator[Variable]:
+    """The names in it and in its definitions, though not those that only the data rest on."""
+    seen, pending = set[str](), [body]
+    while pending:
+        for part in written(pending.pop()):
+            if isinstance(part, t.Symbol | t.Index | t.Named) and part.name not in seen:
+                seen.add(part.name)
+                yield part
+                pending += (
+                    [part.body] if isinstance(part, t.Named) and not is_data(part, scope.context.laws) else []
+                )
+
+
+def without(scope: Scope, key: str) -> Scope:
     old = scope.names.get(key)
     return (
         replace(scope, names={name: it for name, it in scope.names.items() if it is not old})

@@ -125,7 +125,7 @@ class _Drafter:
     def lines(self) -> Iterator[_Line]:
         laws = self._laws()
         model = self._model()
-        rows = {name: row for name in self.free if (row := self._row(name))}
+        rows = {name: row for name in self.survey.symbols if (row := self._row(name))}
         mirrors = {name: other for name in self.free if (other := self._mirror(name))}
         later = {*laws, *model[:1], *rows, *mirrors}
         yield from (self._let(name) for name in self.free if name not in later)
@@ -171,9 +171,7 @@ class _Drafter:
         letter, _, index = name.partition("_")
         matrix = letter.upper()
         is_row = index in self.survey.indices and letter != matrix and matrix in self.free
-        return (
-            f"{matrix}[{index}, :]'" if is_row and self.shape(name).rows is self.shape(matrix).cols else None
-        )
+        return f"{matrix}[{index}, :]'" if is_row and (name, "'") in self.survey.marks else None
 
     def _mirror(self, name: str) -> str | None:
         """`Sigma_21` is `Sigma_12'`."""
@@ -193,7 +191,14 @@ class _Drafter:
 
     def _laws(self) -> dict[str, _Line]:
         stated: dict[str, dict[str, tuple[str, int]]] = {}
-        is_normal, has_moments = set[str](), False
+        sides = (
+            chain.sides[at + 1]
+            for chain in self.survey.chains
+            for at, it in enumerate(chain.signs)
+            if it.text == "~"
+        )
+        is_gaussian = any(side[:1] and side[0].text == "N" for side in sides)
+        is_normal, has_moments = set[str](), is_gaussian
         for (chain, at), relation in self.survey.relations.items():
             is_law = chain.signs[at].text == "~"
             has_moments |= any(isinstance(part, t.Moment) for part in written(relation))
@@ -214,7 +219,7 @@ class _Drafter:
             )
             known = stated.get(name, {})
             moments = usual | {kind: value for kind, (value, _) in known.items()}
-            kind = "normal" if name in is_normal or (is_normal and name == noise) else "random"
+            kind = "normal" if name in is_normal or (is_gaussian and name == noise) else "random"
             line = self._let(name)
             lines[name] = _Line(
                 line.head,

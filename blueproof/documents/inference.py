@@ -29,7 +29,7 @@ from derivations.syntax.substitution import written
 from derivations.syntax.tokens import Token
 
 # What letters usually stand for, where nothing in the text says otherwise.
-ROW_SIZES, COLUMN_SIZES, OTHER_SIZES = ("n", "N", "T"), ("k", "K", "p"), ("q", "m")
+ROW_SIZES, COLUMN_SIZES = ("n", "N", "T"), ("k", "K", "p")
 _SCALARS = ("sigma", "lambda", "rho", "tau", "kappa", "s", "c", "h", "t")
 _INDICES = ("i", "j", "t")
 _NO_NAMES = frozenset(["I", "E", "N", "R_bb", "iota", "chi2", ""])
@@ -80,7 +80,7 @@ class Survey:
         self.marks = {pair for side in sides for pair in _marks(side, empty)}
         sizes = {name[2:] for name in names if name.startswith("I_") and name[2:3].isalpha()}
         sizes |= {it.text for _, shape in self._statements() for it in shape if it.kind == "word"}
-        sizes |= {name for name in (*ROW_SIZES, *COLUMN_SIZES, *OTHER_SIZES) if self._is_count(name, names)}
+        sizes |= {name for name in (*ROW_SIZES, *COLUMN_SIZES) if self._is_count(name, names)}
         sizes |= {name for name, mark in self.marks if mark == "size"}
         self.indices = [name for name in _INDICES if (name, "index") in self.marks and name not in sizes]
         scope = Scope()

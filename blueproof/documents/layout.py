@@ -31,6 +31,7 @@ RELATIONS = frozenset((*CHECKED, "≈", "->", "∈", r"\perp", r"\subset", r"\su
 _ARROWS = ("=>", "<=>")
 _OPERATORS = frozenset("+-*×/⊗⊙")
 _JOINTS = RELATIONS | _OPERATORS
+_SEPARATORS = (GAP, WIDE_GAP, ",", ":")
 _STOPS = (",", ";", ".", ":")
 _DEPTHS = {**dict.fromkeys((*CLOSERS, "⟨"), 1), **dict.fromkeys((*CLOSERS.values(), "⟩"), -1)}
 _DIGRAPHS = {(":", "="): "≔", ("=", ":"): "≕", (r"\not", "="): "!="}
@@ -232,7 +233,7 @@ def _tidied(chain: Chain, at: int) -> list[Token]:
             elif (start, end, token.text) == (0, len(side) - 1, "]") and "," not in inside:
                 chain.doubts[at] = "what is in these brackets may be blocks side by side"
             start = None
-        elif token.kind != "word" and token.text not in (GAP, WIDE_GAP, "'", ",", ":", "𝟏"):
+        elif token.kind != "word" and token.text not in (*_SEPARATORS, "'", "𝟏"):
             start = None
     side = [token for token in side if token.text not in LAYOUT]
     if len(side) > 3 and re.fullmatch(r"\(\d+(\.\d+)?\)", "".join(token.text for token in side[-3:])):
@@ -242,8 +243,8 @@ def _tidied(chain: Chain, at: int) -> list[Token]:
 
 def _as_blocks(tokens: list[Token]) -> list[Token]:
     """The same number of tokens, with one comma for each run of separators."""
-    texts = ["["]
-    for token in tokens[1:-1]:
-        is_separator = token.text in (GAP, WIDE_GAP, ",", ":")
-        texts.append(token.text if not is_separator else GAP if texts[-1] in ("[", ",", GAP) else ",")
+    texts, last = ["["], max(at for at, token in enumerate(tokens[:-1]) if token.text not in _SEPARATORS)
+    for at, token in enumerate(tokens[1:-1], 1):
+        is_spare = texts[-1] in ("[", ",", GAP) or at > last
+        texts.append(token.text if token.text not in _SEPARATORS else GAP if is_spare else ",")
     return [token._replace(text=text) for token, text in zip(tokens, [*texts, "]"], strict=True)]

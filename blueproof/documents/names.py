@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,10 +14,13 @@ from blueproof.documents.layout import Chain
 from blueproof.documents.readings import atoms, read_alone, read_side
 from derivations.syntax import tree as t
 from derivations.syntax.claims import Law
+from derivations.syntax.latex.macros import Macros
+from derivations.syntax.notation import phrase_key
+from derivations.syntax.reader import Statement, read_statement
 from derivations.syntax.scope import Definition, Meaning, Scope
 from derivations.syntax.source import InputError
 from derivations.syntax.substitution import written
-from derivations.syntax.tokens import Token
+from derivations.syntax.tokens import Token, canonical
 
 # How many chains ahead a definition is surely the one that is meant, without and with a word such as "where".
 _NEAR, _NEAR_IF_ANNOUNCED = 3, 8
@@ -60,6 +64,21 @@ class Names:
         for number, sites in enumerate(self.sites):
             for site in sites:
                 self.numbers.setdefault(site.target.name, []).append(number)
+
+    def declare(self, statement: Statement, macros: Macros) -> InputError | None:
+        """A declaration takes the place of a meaning that was only read from the text."""
+        scope, error = read_statement(statement, self.scope, macros)
+        taken = re.fullmatch(r"`(.*)` is already declared", error.message) if error else None
+        if taken and (name := canonical(taken[1])) in self.own:
+            self.own.remove(name)
+            self.scope = definitions.without(self.scope, name)
+            return self.declare(statement, macros)
+        self.scope = scope
+        return error
+
+    def restart(self, scope: Scope) -> None:
+        self.scope, self.own = scope, self.own & scope.names.keys()
+        self.latest = self.first = Earlier({}, {})
 
     def define(self, number: int) -> dict[int, Defined]:
         """Give the chain's new names their meanings, by link, and the names that it uses early theirs."""
@@ -180,5 +199,5 @@ class Names:
         self.first = Earlier({**old.meanings, **self.first.meanings}, {**old.laws, **self.first.laws})
 
     def _has_bare_arguments(self, found: Target) -> bool:
-        names = [token.text for token in found.arguments if token.text != ","]
+        names = phrase_key(found.arguments).replace("^2", "").split(",")
         return all(isinstance(self.scope.names.get(name), t.Symbol) for name in names)

@@ -27,7 +27,8 @@ _CUES: dict[str, str] = {
     rf"(?:restrictions?|hypothesis|null)(?={_NEAR})",
     "case": (
         r"if(?! (?:we|you|one)\b)|iff|when(?:ever)?(?! (?:we|you)\b)|unless|provided|whether|for some|"
-        rf"exists?|as long as|(?:for|at|consider|set|setting|take|taking)\W*$|(?:case|test|testing)(?={_NEAR})"
+        rf"exists?|as long as|(?:for|at|consider|set|setting|take|taking)\W*$|"
+        rf"(?:case|test|testing)(?={_NEAR})"
     ),
     "condition": (
         r"such that|satisf\w+|solv(?:es|ing)(?! for)|requir\w+|must|needs?|wants?|choos\w+|"

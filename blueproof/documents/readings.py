@@ -13,13 +13,14 @@ from derivations.syntax import tree as t
 from derivations.syntax.analysis import random_names
 from derivations.syntax.cursor import CLOSERS
 from derivations.syntax.notation import NotationParser
+from derivations.syntax.operators import TWO
 from derivations.syntax.parser import APPLIED
 from derivations.syntax.scope import Definition, Scope
 from derivations.syntax.shapes import Inference
 from derivations.syntax.sizes import ONE, UNSHAPED, Shape, Size
 from derivations.syntax.source import InputError, Span
 from derivations.syntax.steps import shaped
-from derivations.syntax.substitution import substituted
+from derivations.syntax.substitution import Variable, substituted
 from derivations.syntax.tokens import Token, canonical
 
 _MOST_QUESTIONS = 3
@@ -35,6 +36,7 @@ class DocumentParser(NotationParser):
         self.chosen = chosen
         self.questions: list[str] = []
         self.doubts: list[str] = []
+        self.likely: dict[int, bool] = {}
 
     def other_reading(self, question: str) -> bool:
         self.questions.append(question)
@@ -59,14 +61,15 @@ class DocumentParser(NotationParser):
         following = self.peek(end)
         if following.kind != "word" and following.text not in ("(", "^", "'"):
             return False
-        go_back = self.bookmark()
-        try:
-            is_likely = name in ("E", "Expect", "Var") and self._is_left_random()
-        except InputError:
-            return False
-        finally:
+        # Looking ahead parses twice, which without this memory would double at every nesting.
+        if (opener := id(self.next)) not in self.likely:
+            go_back, self.likely[opener] = self.bookmark(), False
+            with suppress(InputError):
+                self.likely[opener] = name in ("E", "Expect", "Var") and self._is_left_random()
             go_back()
-        return is_likely != self.other_reading(f"how far `{name.replace('Expect', 'E')}(...)` reaches")
+        return self.likely[opener] != self.other_reading(
+            f"how far `{name.replace('Expect', 'E')}(...)` reaches"
+        )
 
     def _is_left_random(self) -> bool:
         first = self.factor()
@@ -114,7 +117,7 @@ class DocumentParser(NotationParser):
 
     def declared(self, word: Token) -> t.Expr:
         meaning, _ = self.scope.resolve(word.text)
-        if isinstance(meaning, Definition) and meaning.parameters and self.next.text == "(":
+        if isinstance(meaning, Definition) and meaning.parameters and self.next.text in ("(", "["):
             return self._called(word, meaning)
         if isinstance(meaning, Definition) and meaning.parameters:
             return t.Named(word.text, meaning.body, span=word.span)
@@ -123,13 +126,21 @@ class DocumentParser(NotationParser):
         return super().declared(word)
 
     def _called(self, word: Token, function: Definition) -> t.Named:
-        arguments = self.arguments(word, len(function.parameters))
-        span, inference = self.since(word), Inference()
-        values = [inference.shaped(argument) for argument in arguments]
-        for parameter, value in zip(function.parameters, values, strict=True):
+        with self.brackets(word):
+            groups = self.separated(lambda: self.separated(self.expression), ";")
+        arguments = tuple(argument for group in groups for argument in group)
+        span, inference, values = self.since(word), Inference(), dict[Variable, t.Expr]()
+        if len(arguments) != len(function.parameters):
+            raise InputError("name", f"`{word.text}` was defined with other arguments", span)
+        for parameter, argument in zip(cast(tuple[t.Expr, ...], function.parameters), arguments, strict=True):
+            if isinstance(parameter, t.Power):
+                # A function of `sigma^2` is kept as one of `sigma`.
+                root = argument.base if isinstance(argument, t.Power) and argument.exponent == TWO else None
+                parameter, argument = parameter.base, root or t.Call("sqrt", (argument,))
+            value = inference.shaped(argument)
             inference.same(parameter, value, "a value must have its variable's shape", span)
-        settled = dict(zip(function.parameters, map(inference.settled, values), strict=True))
-        body = substituted(function.body, cast("dict", settled), self.scope.context.laws)  # type: ignore[type-arg]
+            values[cast(Variable, parameter)] = inference.settled(value)
+        body = substituted(function.body, values, self.scope.context.laws)
         return t.Named(word.text, body, arguments, span=span)
 
 

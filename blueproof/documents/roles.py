@@ -8,7 +8,7 @@ from collections.abc import Container, Mapping
 from dataclasses import replace
 
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import constant, random_names, sides, size_of
+from derivations.syntax.analysis import conditions, constant, random_names, sides, size_of
 from derivations.syntax.claims import Law
 from derivations.syntax.shapes import ShapeError, UnknownSize
 from derivations.syntax.sizes import ONE
@@ -34,6 +34,8 @@ def why_a_condition(relation: t.Relation, laws: Laws) -> str:
         is_case = relation.operator == "=" and (not right.free or isinstance(right, t.Symbol | t.Named))
         if isinstance(name, t.Symbol) or is_case:
             return f"it pins down `{name.name}`"
+    if isinstance(left, t.Call) and left.function == "rank" and not conditions(left) and not right.free:
+        return "it gives a rank"
     if _is_declared_moment(left, right, laws):
         return "it gives the moments of a declared name"
     if name := _unknown(left, right, laws) or _unknown(right, left, laws):

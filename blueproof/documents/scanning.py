@@ -39,6 +39,7 @@ class Heading(NamedTuple):
 Item = Formula | Comment | Heading | str
 
 DEEPEST_INPUT = 30
+_LONGEST_DEFINITION = 5000  # characters
 _DISPLAYS = (
     "equation|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|displaymath|dmath|aligned|split"
 )
@@ -55,6 +56,7 @@ _EVENT = re.compile(
 )
 _OPENING = re.compile(rf"\s*(?:\\\[|\$\$|\\begin\{{(?:{_DISPLAYS})\*?\}})")
 _CLOSING = re.compile(rf"(?:\\\]|\$\$|\\end\{{(?:{_DISPLAYS})\*?\}})\s*$")
+_DEFINED = re.compile(r"\*?\s*(?:\{\s*\\(?:[A-Za-z]+|.)\s*\}|\\)")
 _PARAGRAPH = r"\n[ \t\r]*\n"
 _SENTENCE = re.compile(rf"{_PARAGRAPH}[*#\s]*[A-Za-z]+,? [A-Za-z]{{2,}} [A-Za-z]{{2,}}")
 
@@ -112,6 +114,8 @@ class Scanner:
         return Comment(Span(source, *found.span(group)), Macros(self.macros))
 
     def _define(self, page: Page, definer: Span) -> int:
+        if not _DEFINED.match(page.text, definer.end):
+            return definer.end
         paragraph = re.compile(_PARAGRAPH).search(page.text, definer.end, definer.end + _LONGEST_DEFINITION)
         end = paragraph.start() if paragraph else definer.end + _LONGEST_DEFINITION
         self.mentions.clear()
@@ -202,9 +206,6 @@ class Scanner:
         items = list(self.items(source, path.parent))
         yield from [] if is_package else items
         return None
-
-
-_LONGEST_DEFINITION = 5000  # characters
 
 
 def _is_prose(opener: str, text: str, start: int, closer: re.Match[str]) -> bool:

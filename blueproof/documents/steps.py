@@ -17,9 +17,14 @@ from blueproof.documents.readings import Link, Reading, links
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides, size_of
 from derivations.syntax.claims import Step
+from derivations.syntax.shapes import ShapeError
+from derivations.syntax.sizes import ONE
 from derivations.syntax.source import Fault, InputError
 from derivations.syntax.substitution import written
 from derivations.syntax.tokens import Token
+
+# Names of estimates and projections, which have a formula even where the text gives none.
+_DERIVED = re.compile(r"_(?:hat|tilde|bar|star)|^[PMH](?:_|$)")
 
 
 @dataclass(frozen=True)
@@ -70,14 +75,21 @@ def unreadable(place: Place, link: Link, error: InputError, reading: Reading | N
     is_on_sizes = any(_equates_sizes(each.relation) for each in place.conditions)
     if is_on_sizes or re.search(r"\bsquare\b(?! root)|identified", place.chain.lead + place.chain.trail):
         doubts.append("the text may take some of these sizes to be equal")
-    names = frozenset[str]().union(*(each.free for each in getattr(error, "operands", ())))
     if not roles.is_certain_clash(error):
         error = unread(error)
     elif doubts and place.chain.role != "claim":
         error = InputError("unread", f"{error.message}, but {doubts[0]}", error.span)
-    elif place.trusted is not None and (error.span == link.sign.span or not names <= place.trusted):
+    elif place.trusted is not None and (error.span == link.sign.span or not _is_borne_out(error, place)):
         error = InputError("question", f"are the shapes as guessed? If so, {error.message}", error.span)
     return Step(reading.written if reading else _quoted(link), error)
+
+
+def _is_borne_out(error: InputError, place: Place) -> bool:
+    """Guessed sizes may be one size under two names, unless they are the two sides of one matrix."""
+    operands, trusted = cast(ShapeError, error).operands, place.trusted or frozenset()
+    sizes = {size for operand in operands for size in operand.shape} - {ONE}
+    symbols = (each.symbol for each in place.names.scope.context.declarations if each.symbol.name in trusted)
+    return all(each.free <= trusted for each in operands) and any(sizes <= {*it.shape} for it in symbols)
 
 
 def checked(place: Place, link: Link, reading: Reading, condition: str) -> Step:
@@ -180,7 +192,7 @@ def _question(relation: t.Relation) -> str:
     if any(isinstance(part, t.Moment | t.Distributed) for part in written(relation)):
         return "are the random names and their moments as guessed?"
     left, right = (side.free for side in sides(relation))
-    loose = sorted(left ^ right)
+    loose = sorted(left ^ right) or sorted(filter(_DERIVED.search, left))
     return f"is `{loose[0]}` tied to the other names in a way that was not read?" if loose else ""
 
 

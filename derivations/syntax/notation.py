@@ -31,6 +31,7 @@ INFIXES: dict[str, t.Function] = {"⊗": "kron", "⊙": "hadamard"}
 REACHING = ("E", "Expect", "Var", "tr", "det", "log", "exp", "rank")
 _BARS = ("|", "‖")
 _END_OF_BARS = frozenset((*CLOSERS.values(), *OPERATORS, "", ",", ";", "~"))
+_IN_PHRASE = str.maketrans("[];", "(),", "{}")
 _LONGEST_ARGUMENTS = 30  # tokens, where arguments are part of a name
 
 
@@ -48,6 +49,16 @@ class NotationParser(Parser):
 
     def doubt(self, reason: str) -> None:
         pass
+
+    def bookmark(self) -> Callable[[], None]:
+        """An error leaves brackets open, so their state is restored too."""
+        go_back, state = super().bookmark(), (self.depth, self.open_bar, self.in_size)
+
+        def restore() -> None:
+            go_back()
+            self.depth, self.open_bar, self.in_size = state
+
+        return restore
 
     def shape_of(self, expr: t.Expr) -> Shape:
         inference = Inference()
@@ -227,7 +238,7 @@ class NotationParser(Parser):
     def phrase(self) -> t.Expr | None:
         """A name that is more than a word: `MSE(M)`, or `s^2` where that is what was defined."""
         first, following = self.next, self.peek(1).text
-        if following not in ("(", "^"):
+        if following not in ("(", "[", "^"):
             return None
         key = canonical(first.text)
         for length in range(2, _LONGEST_ARGUMENTS if f"{key}(" in self.scope.names else 6):
@@ -309,7 +320,8 @@ class NotationParser(Parser):
 def phrase_key(tokens: Iterable[Token]) -> str:
     """The one spelling of a name that is more than a word."""
     return "".join(
-        canonical(token.text) if token.kind == "word" else token.text.strip("{}") for token in tokens
+        canonical(token.text) if token.kind == "word" else token.text.translate(_IN_PHRASE)
+        for token in tokens
     )
 
 

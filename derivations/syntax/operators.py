@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_TWO = t.Number(Fraction(2), shape=SCALAR)
+TWO = t.Number(Fraction(2), shape=SCALAR)
 
 
 def _within(parser: NotationParser, tokens: Sequence[Token], read: Callable[[], T]) -> T:
@@ -110,13 +110,13 @@ def _differentiated(
     if len(names) == 2 and names[0] == names[1] and isinstance(names[0], t.Symbol | t.Named):
         return _derivative(parser, operand, names[0], at, second=True)
     for variable, name in zip(variables, names, strict=True):
-        is_square = isinstance(name, t.Power) and name.exponent == _TWO and name.base.shape.is_scalar
+        is_square = isinstance(name, t.Power) and name.exponent == TWO and name.base.shape.is_scalar
         root = cast(t.Power, name).base if is_square else name
         if not isinstance(root, t.Symbol | t.Named):
             raise InputError("unsupported", "a derivative is taken by a name", name.span)
         operand = _derivative(parser, operand, root, at, by_row=variable is not name)
         if is_square:
-            operand = t.Quotient(operand, t.Product((_TWO, root), span=name.span), span=operand.span)
+            operand = t.Quotient(operand, t.Product((TWO, root), span=name.span), span=operand.span)
     return operand
 
 

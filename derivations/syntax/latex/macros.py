@@ -31,6 +31,7 @@ class Macro(NamedTuple):
     count: int = 0  # type: ignore[assignment]
     default: tuple[str, ...] | None = None  # of the first argument, which is then optional
     starred: bool = False
+    is_endless: bool = False
 
 
 class Macros(dict[str, Macro]):
@@ -42,7 +43,9 @@ class Macros(dict[str, Macro]):
             elif lexeme.text in self:
                 replacement = self._called(lexeme, stream)
                 budget -= len(replacement) + 1
-                if budget < 0:
+                if budget < 0 or self[lexeme.text].is_endless:
+                    # Remembered, so that a thousand uses cost no more than one.
+                    self[lexeme.text] = Macro((), is_endless=True)
                     message = f"`{lexeme.text}` expands without end, or to more than any formula holds"
                     raise InputError("limit", message, lexeme.span)
                 stream.push(replacement)

@@ -23,6 +23,7 @@ from derivations.syntax.tokens import FUNCTION_SPELLINGS, SPELLINGS, Token, cano
 # Layout is kept as tokens, since in a document it tells where one statement ends and the next begins.
 ROW, COLUMN, GAP, WIDE_GAP = "\\\\", "&", " ", "  "
 LAYOUT = frozenset((ROW, COLUMN, GAP, WIDE_GAP))
+LONGEST_RUN = 200
 _TEXT_COLUMN = frozenset(("=", "<", ">", "<=", ">=", "≡", "~"))
 
 _FUNCTIONS = sorted({*FUNCTION_SPELLINGS, "tr", "Var", "Cov", "rank", "det", "log", "exp"}, key=len)
@@ -89,7 +90,7 @@ class _Translator:
             self.tokens.append(sign(c.SIGNS.get(text) or SPELLINGS[text], span))
         elif text[0] in "0123456789" or (text[0] == "." and len(text) > 1):
             self.tokens.append(Token("number", text, span))
-        elif text[0] in "⁻⁰¹²³⁴⁵⁶⁷⁸⁹":
+        elif text[-1] in "⁰¹²³⁴⁵⁶⁷⁸⁹" and not text.startswith("\\"):
             self.tokens += raised(text, span)
         elif text == "∞":
             self.tokens.append(name("oo", span))
@@ -104,6 +105,8 @@ class _Translator:
 
     def letters(self, text: str, span: Span) -> None:
         """Functions typed without a backslash come out of their run, as in `AVar(x)` and `TrM`."""
+        if len(text) > LONGEST_RUN:
+            raise InputError("limit", f"a run of letters may have at most {LONGEST_RUN}", span)
         for at, piece in enumerate(_FUNCTION_IN_RUN.split(text) if len(text) > 1 else [text]):
             if piece:
                 here, span = span.cut(text, len(piece))
