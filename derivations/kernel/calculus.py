@@ -67,11 +67,18 @@ class Differential:
                 other = each.args[1]
                 return m.apply(each.op, self(inner), other) + m.apply(each.op, inner, self(other))
             case "diagonal" | "sum":
-                index = m.fresh_index(each.args[1].shape.rows, each.free, self.done[self.unknown].free)
+                index = m.fresh_like(each, self.done[self.unknown].free)
                 return m.closed(each.op, self(m.opened(each, m.unit(index))), index)
             case "pinv" if inner.shape.is_square:
                 self.smooth.append(injective(inner))
                 return -(value * self(inner) * value)
+            case "det" if (
+                len(word := next(iter(inner.terms))) > 1
+                and inner == m.spelt(word)
+                and word[0].shape.is_square
+            ):
+                # Only the factors that move need be invertible.
+                return self(m.apply("det", m.spelt(word[:1])) * m.apply("det", m.spelt(word[1:])))
             case "det":
                 self.smooth.append(injective(inner))
                 return value * m.trace(m.apply("pinv", inner) * self(inner))

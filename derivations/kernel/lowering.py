@@ -233,8 +233,16 @@ class Lowering:
         for each in self.context.declarations:
             name = variable("symbol", each.symbol.name, each.symbol.shape)
             if each.law and any(name in part.free for part in parts):
+                normal, mean, variance = each.law.normal, each.law.mean, each.law.variance
+                sizes = [
+                    n
+                    for part in t.walk(mean, variance)
+                    if isinstance(part, t.Dimension)
+                    for n in part.size.names
+                ]
+                moved = not self.bound.keys().isdisjoint([*mean.free, *variance.free, *sizes])
                 found[name] = moments.Law(
-                    each.law.normal, self.value(each.law.mean), self.value(each.law.variance)
+                    normal, self.value(mean), self.value(variance), "" if moved else each.symbol.name
                 )
         return found
 

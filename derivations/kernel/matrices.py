@@ -9,7 +9,7 @@ Every atom has a value whatever its arguments are, so no identity here has a sid
     root                       the semidefinite root, or 0 if there is none; `log` and `power` likewise
     trace                      of a word, up to rotation and transpose; a 1 x 1 word is its own trace
     kron, vec, hadamard        of words, since they are linear in each argument
-    diagonal, sum              of a term in an index that they bind
+    diagonal, sum              of a term in an index that they bind; a sum over a `draw of u` is a mean
 
 Facts hold for every value of a generic atom, which is one that `fresh` makes.
 """
@@ -210,8 +210,12 @@ def fresh_index(size: Size, *taken: Iterable[Atom]) -> Atom:
     return fresh("index", Shape(size, ONE), *taken)
 
 
+def fresh_like(binder: Atom, *taken: Iterable[Atom]) -> Atom:
+    return fresh(binder.args[1].op, binder.args[1].shape, binder.free, *taken)
+
+
 def unit(index: Atom) -> Poly:
-    return Poly.of(1 if index.shape.is_scalar else index)
+    return Poly.of(1 if index.shape.is_scalar and index.op == "index" else index)
 
 
 def is_unit(letter: Atom) -> bool:
@@ -449,7 +453,7 @@ def _split(body: Poly, index: Atom) -> Iterator[tuple[Word, Scalar, Scalar]]:
 
 def _bind(op: str, body: Poly, index: Atom, shape: Shape) -> Poly:
     """The bound index is the first that is free for it, so that its name does not matter."""
-    bound = fresh_index(index.shape.rows, body.free - {index})
+    bound = fresh(index.op, index.shape, body.free - {index})
     parts = _split(substitute(body, {index: unit(bound)}), bound)
     return add(
         shape, (Poly.of(atom(op, (Poly(body.shape, {w: v}), bound), shape, bound)) * c for w, v, c in parts)
@@ -466,7 +470,7 @@ def _as_sum(each: Atom, *taken: Iterable[Atom]) -> tuple[Poly, Atom]:
     if each.op == "transpose":
         term, index = _as_sum(each.args[0], *taken)
         return term.T, index
-    index = fresh_index(each.args[1].shape.rows if each.op == "sum" else each.shape.cols, *taken)
+    index = fresh_like(each, *taken) if each.op == "sum" else fresh_index(each.shape.cols, *taken)
     position = unit(index)
     return opened(each, position) if each.op == "sum" else Poly.of(each) * position * position.T, index
 
@@ -519,24 +523,24 @@ def total(body: Poly, index: Atom) -> Poly:
 
 def _total(shape: Shape, word: Word, varying: Scalar, index: Atom) -> Poly:
     term, size = Poly(shape, {word: varying}), index.shape.rows
+    counts = index.op == "index"
     if index not in term.free:
-        return term * of_size(size)
-    if pinned := _pinned(varying, index):
+        return term * of_size(size) if counts else term
+    if counts and (pinned := _pinned(varying, index)):
         return substitute(Poly(shape, {word: pinned[0]}), {index: pinned[1]})
-    contracts = degree(term, index) <= 2
+    contracts = counts and degree(term, index) <= 2
     for inner in term.atoms:
         if contracts and inner.op in BINDERS and index in inner.free and not _holds_tensor(term):
             return _exchanged(shape, word, varying, inner, index)
-    places = [at for at, letter in enumerate(word) if index in letter.free]
-    if places:
+    if places := [at for at, letter in enumerate(word) if index in letter.free]:
         left, right = spelt(word[: places[0]], shape.rows), spelt(word[places[-1] + 1 :], shape.cols)
-        middle, weights = word[places[0] : places[-1] + 1], diagonal(Poly.of(varying), index)
-        if middle == (index, transposed(index)):
-            return left * weights * right
-        if middle in ((index,), (transposed(index),)):
-            column = weights * ones(size)
+        middle = word[places[0] : places[-1] + 1]
+        if counts and middle == (index, transposed(index)):
+            return left * diagonal(Poly.of(varying), index) * right
+        if counts and middle in ((index,), (transposed(index),)):
+            column = diagonal(Poly.of(varying), index) * ones(size)
             return left * (column if middle == (index,) else column.T) * right
-        return _bind("sum", term, index, shape)
+        return left * _bind("sum", spelt(middle) * varying, index, spelt(middle).shape) * right
     fixed = Poly(shape, {word: UNIT})
     if contracts and (entries := list(_entries(varying, index))):
         each, vector = entries[0]
@@ -616,6 +620,8 @@ def apply(op: str, *args: Poly) -> Poly:
             return vec(first)
         case "det" if first.shape.is_scalar:
             return first
+        case "power" if not args[1]:
+            return identity(first.shape.rows)
         case "det" | "rank" if not first:
             return Poly.of(0)
         case "det" if first == identity(first.shape.rows):
@@ -651,7 +657,7 @@ def substitute(target: Poly, values: Mapping[Atom, Poly]) -> Poly:
         if each.op not in BINDERS:
             args = (Poly.of(arg) if isinstance(arg, Atom) else arg for arg in each.args)
             return apply(each.op, *(arg.mapped(image) for arg in args if isinstance(arg, Poly)))
-        index = fresh_index(each.args[1].shape.rows, each.free, values, *(v.free for v in values.values()))
+        index = fresh_like(each, values, *(value.free for value in values.values()))
         return closed(each.op, opened(each, unit(index)).mapped(image), index)
 
     return target.mapped(image) if values else target

@@ -20,6 +20,7 @@ class Law(NamedTuple):
     normal: bool
     mean: Poly
     variance: Poly
+    name: str = ""  # of the declared distribution, if this is that very one
 
 
 Laws = Mapping[Atom, Law]
@@ -42,7 +43,7 @@ def _mean(function: Poly, name: Atom, law: Law) -> Poly:
     if degree == inf and law.normal:
         return _tilted_mean(function, name, law)
     if degree > 2 and not law.normal:
-        raise Rejected("this moment depends on more than the mean and the variance")
+        return _higher_mean(function, name, law)
     term = series = function
     for order in count(1):
         if m.degree(term, name) < 2:
@@ -53,6 +54,20 @@ def _mean(function: Poly, name: Atom, law: Law) -> Poly:
         term = m.total(bend, index) * Scalar.of(fmpq(1, 2 * order))
         series += term
     return m.substitute(series, {name: law.mean})
+
+
+def _higher_mean(function: Poly, name: Atom, law: Law) -> Poly:
+    """Moments past the second are finite, and otherwise unknown."""
+    if not law.name or m.degree(function, name) == inf:
+        raise Rejected("this moment may not exist")
+    terms = (
+        Poly(function.shape, {word: Scalar.term(*monomial)})
+        for word, factor in function.terms.items()
+        for monomial in factor.monomials()
+    )
+    high = m.add(function.shape, (term for term in terms if m.degree(term, name) > 2))
+    draw = m.fresh(f"draw of {law.name}", name.shape, function.free)
+    return _mean(function - high, name, law) + m.total(m.substitute(high, {name: Poly.of(draw)}), draw)
 
 
 def _tilted_mean(function: Poly, name: Atom, law: Law) -> Poly:

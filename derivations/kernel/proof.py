@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from derivations.kernel import rules
 from derivations.kernel.facts import Fact
-from derivations.kernel.generalising import generalised
 from derivations.kernel.problem import Problem
+from derivations.kernel.reductions import REDUCTIONS
 from derivations.kernel.scalars import Rejected
 from derivations.syntax.claims import Goal
 
@@ -40,10 +40,12 @@ def infer(problem: Problem, step: Step) -> rules.Inference:
 def verify(problem: Problem, certificate: Certificate) -> Proved:
     """Raises `Rejected` unless every step follows and all that the goal wants is reached.
 
-    A first step `generalise` names some parts of the goal, and the rest then proves that wider goal.
+    A first step may reduce the goal to another, which the rest then proves.
     """
-    if certificate and certificate[0].rule == "generalise":
-        verify(Problem(generalised(problem.goal, *certificate[0].arguments)), certificate[1:])
+    if certificate and certificate[0].rule in REDUCTIONS:
+        verify(
+            Problem(REDUCTIONS[certificate[0].rule](problem.goal, *certificate[0].arguments)), certificate[1:]
+        )
         return Proved(problem.goal, certificate)
     known: set[Fact] = set()
 

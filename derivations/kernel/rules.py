@@ -75,6 +75,10 @@ def _is_generic_index(index: Atom) -> bool:
     return index.op == "index" and isinstance(index.args[0], int)
 
 
+def _is_summable(op: str, index: Atom) -> bool:
+    return _is_generic_index(index) or (op == "sum" and index.op.startswith("draw of "))
+
+
 def _is_position(value: Poly, size: Size) -> bool:
     if size is ONE:
         return value == Poly.of(1)
@@ -199,21 +203,21 @@ def at_index(_: Problem, fact: Fact, index: Atom, position: Poly) -> Inference:
 def over_index(_: Problem, op: str, fact: Fact, index: Atom) -> Inference:
     """What holds of each term holds of their sum, and of the matrix with them on its diagonal."""
     kinds = ("zero", "nonnegative", "positive", *(["injective"] if op == "diagonal" else []))
-    require(_is_generic_index(index) and fact.kind in kinds, "a fact that sums keep, at a generic index")
+    require(_is_summable(op, index) and fact.kind in kinds, "a fact that sums keep, at a generic index")
     return [fact], [Fact(fact.kind, (m.closed(op, fact.subject, index),))]
 
 
 @rule
 def linear(_: Problem, op: str, parts: tuple[Poly, ...], index: Atom) -> Inference:
     """The normal form misses this where the parts have different denominators."""
-    require(_is_generic_index(index), "a generic index")
+    require(_is_summable(op, index), "a generic index")
     whole = m.closed(op, m.add(parts[0].shape, parts), index)
     return [], [zero(m.add(whole.shape, (m.closed(op, part, index) for part in parts)) - whole)]
 
 
 @rule
 def exchange(_: Problem, body: Poly, first: Atom, second: Atom) -> Inference:
-    require(_is_generic_index(first) and _is_generic_index(second), "generic indices")
+    require(_is_summable("sum", first) and _is_summable("sum", second), "generic indices")
     return [], [zero(m.total(m.total(body, first), second) - m.total(m.total(body, second), first))]
 
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from derivations.kernel import matrices as m
 from derivations.kernel.calculus import jacobian
-from derivations.kernel.facts import EPSILON, Fact, positive, zero
+from derivations.kernel.facts import EPSILON, Fact, injective, positive, zero
 from derivations.kernel.matrices import Poly
 from derivations.kernel.proof import Step
 from derivations.kernel.scalars import Atom, Scalar
 from derivations.prover import order, words
+from derivations.prover.determinants import product_bounds
 from derivations.prover.rewriting import traced
 from derivations.prover.search import axiom, by, times
 from derivations.prover.simplifier import Simplifier
@@ -50,6 +51,14 @@ def _unpacked(search: Simplifier, fact: Fact) -> Iterator[Step]:
     if fact.kind == "injective" and subject == subject.T and words.partition(subject):
         with search.fuelled(0):
             search.learn(*search.use(axiom("semidefinite-invertible", A=subject)))
+    if (
+        fact.kind == "positive"
+        and (halves := words.partition(subject))
+        and subject.shape.rows.literal is None
+    ):
+        for first, second in (halves, halves[::-1]):
+            search.learn(*search.use(order.square("positive", first, subject)))
+            yield axiom("schur-definite", M=subject, Q=first, R=second)
     for half in words.partition(subject.T) or ():
         if fact.kind == "injective" and not words.partition(subject):
             yield axiom("injective-product", A=subject, B=half)
@@ -101,6 +110,8 @@ def _everywhere(search: Simplifier, fact: Fact, indices: list[Atom]) -> Iterator
     for index in (index for index in indices if any(index in arg.free for arg in fact.args)):
         for name in (name for name in declared if name.size is index.shape.rows):
             yield by("at_index", fact, index, search.problem.lowering.unit(name, name.size))
+        if fact.kind in ("zero", *order.ORDERS) and fact.subject.shape.is_scalar:
+            yield by("over_index", "sum", fact, index)
         if fact.kind == "zero" and ONE in fact.subject.shape:
             side = {"right": m.unit(index).T} if fact.subject.shape.cols is ONE else {"left": m.unit(index)}
             [fact] = search.use(by("over_index", "sum", zero(search.multiple(fact.subject, **side)), index))
@@ -159,12 +170,15 @@ def invariants(search: Simplifier) -> Iterator[Step]:
     present = {each.op for each in search.studied}
     for lead, relation in list(search.words.rules.items()):
         side = m.spelt(lead) * relation.terms[lead]
-        for left, right in words.factorings(side) if "rank" in present and len(relation.terms) <= 2 else ():
-            yield axiom("rank-product", A=left, B=right)
+        if "rank" in present and len(relation.terms) <= 2:
+            yield from product_bounds(side)
         if relation.shape.is_square and all(
             each.op in ("symbol", "symmetric", "transpose", "kron") for each in lead
         ):
             yield traced(relation)
+            for letter in lead if "trace" in present else ():
+                if letter.shape == relation.shape and search.holds(injective(Poly.of(letter))):
+                    yield traced(search.multiple(relation, right=words.inverse(Poly.of(letter))))
             if "det" in present and len(relation.terms) <= 2:
                 yield by("congruence", "det", (side,), (side - relation,))
             for outer, weight in order.palindromes(search, lead):
@@ -192,6 +206,14 @@ def invariants(search: Simplifier) -> Iterator[Step]:
 
 def contradictions(search: Simplifier) -> Iterator[Step]:
     """Look for an inequality whose opposite can be proved as well."""
+    for relation in list(search.words.rules.values()):
+        if () in relation.terms and len(relation.terms) == 2:
+            yield from product_bounds(m.spelt(words.lead(relation)[0]))
+    for fact, *_ in search.problem.given:
+        if fact.kind == "injective" and fact.subject.shape.is_square and len(fact.subject.terms) == 1:
+            yield axiom("det-nonzero", A=fact.subject)
+        elif fact.kind == "injective":
+            yield order.square("positive", fact.subject, m.identity(fact.subject.shape.rows))
     for fact in list(search.known([*order.ORDERS, "injective"])):
         subject = fact.subject
         if fact.kind == "injective" and search.is_zero(subject):

@@ -118,7 +118,13 @@ def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
     if letter and letter.op == "pinv":
         yield axiom("rank-trace", A=matrix)
     yield axiom("rank-bounds", A=matrix)
-    for left, right in words.factorings(matrix):
-        yield axiom("rank-product", A=left, B=right)
+    yield from product_bounds(matrix)
     if len(parts := words.terms(matrix)) > 1:
         yield axiom("rank-sum", A=parts[0], C=matrix - parts[0])
+
+
+def product_bounds(matrix: Poly) -> Iterator[Step]:
+    for left, right in words.factorings(matrix):
+        yield axiom("rank-product", A=left, B=right)
+        for middle, last in ((m.identity(right.shape.rows), right), *words.factorings(right)):
+            yield axiom("rank-frobenius", A=left, B=middle, D=last)

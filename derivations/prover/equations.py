@@ -43,7 +43,7 @@ def _by_blocks(search: Simplifier, fact: Fact) -> Iterator[Step]:
 def _by_halves(search: Simplifier, subject: Poly, split_numbers: bool = True) -> bool:
     for side in (subject, subject.T):
         halves, size = words.partition(side), side.shape.rows
-        if split_numbers and 1 < (size.literal or 0):
+        if split_numbers and (size.literal or 0) > 1:
             halves = words.split(size, ONE)
         if halves:
             parts = [half.T * side for half in halves]
@@ -136,7 +136,7 @@ def _by_size(search: Simplifier, fact: Fact) -> Iterator[Step]:
             if search.is_zero(gram) and not gram.shape.is_scalar:
                 search.learn(*search.use(by("congruence", "trace", (gram,), (gram - gram,))))
         length = search.simplify(m.trace(subject.T * subject))
-        if len(length.scalar.terms) <= 3 and search.plainly(nonnegative(-length)):
+        if len(length.scalar.terms) <= 3 and search.prove(nonnegative(-length)):
             yield axiom("real", A=m.identity(subject.shape.rows), Z=subject)
 
 
@@ -148,6 +148,20 @@ def _by_order(search: Simplifier, fact: Fact) -> Iterator[Step]:
     ):
         with search.fuelled(search.fuel + 1):
             search.use(axiom("antisymmetry", A=subject))
+    for side in (subject, -subject):
+        if search.holds(nonnegative(side)):
+            yield axiom("real", A=side, Z=m.identity(side.shape.rows))
+    parts = words.terms(subject)
+    for a, b in (
+        ((parts[0], -parts[1]), (-parts[0], parts[1])) if len(parts) == 2 and subject.shape.is_square else ()
+    ):
+        if (
+            search.is_zero(a * a - b * b)
+            and search.plainly(nonnegative(a))
+            and search.plainly(nonnegative(b))
+        ):
+            yield axiom("root-unique", A=a * a, B=a)
+            yield axiom("root-unique", A=a * a, B=b)
     for letter in subject.atoms:
         if letter.op == "diagonal" and len(subject.terms) > 1:
             yield axiom(

@@ -45,7 +45,7 @@ def binder(search: Simplifier, each: Atom) -> Iterator[Step]:
     [monomial] = factor.terms
     for inner, count in monomial if each.op == "sum" else ():
         if inner.op == "sum" and count == 1:
-            other = m.fresh_index(inner.args[1].shape.rows, body.free)
+            other = m.fresh_like(inner, body.free)
             yield by("exchange", body * Scalar.of(inner) ** -1 * m.opened(inner, m.unit(other)), other, index)
     # Division with remainder: `a/(a + b)` is `1 - b/(a + b)`.
     for divisor, _ in factor.divisors:

@@ -36,6 +36,8 @@ def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
     yield axiom("penrose", U=matrix)
     if matrix.shape.is_square and not matrix.shape.is_scalar:
         yield axiom("pinv-symmetric", A=matrix)
+        for part in words.terms(matrix) if 1 < len(matrix.terms) <= 3 else ():
+            yield axiom("range", A=part, B=matrix)
     for left, right in words.factorings(matrix):
         if left == right.T:
             yield axiom("pinv-gram", U=right)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 from itertools import islice, product
 from math import inf
 
-from derivations.prover import consequences
-from derivations.prover.strategy import ROUNDS, prove
+from derivations.kernel.reductions import FALSE
+from derivations.prover.strategy import REFUTING, ROUNDS, prove
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import conditions, constant, size_bounds
 from derivations.syntax.claims import Context, Goal
@@ -20,8 +19,6 @@ from derivations.syntax.source import InputError
 
 MOST_BOUNDS = 16
 MOST_INEQUALITIES = 400
-FALSE = t.Compare(t.Number(Fraction(1), shape=SCALAR), "=", t.Zero(shape=SCALAR))
-REFUTING = tuple(each._replace(forward=(*each.forward, consequences.contradictions)) for each in ROUNDS[:5])
 
 
 def taken_for_granted(goal: Goal, deadline: float = inf) -> tuple[t.Has, ...]:

@@ -157,9 +157,10 @@ def by_structure(search: Simplifier, fact: Fact) -> Iterator[Step]:
         return
     if entry := diagonal_entry(subject):
         yield by("over_index", "diagonal", Fact(fact.kind, (entry[0],)), entry[1])
-    for letter in subject.atoms if () in subject.terms else ():
-        if letter.shape == subject.shape and words.single(m.trace(Poly.of(letter))) in subject.atoms:
-            search.learn(*search.use(axiom("below-trace", A=Poly.of(letter))))
+    if () in subject.terms and len(subject.terms) > 1:
+        below = Poly(subject.shape, {(): subject.terms[()]}) - subject
+        if not set(m.trace(below).atoms).isdisjoint(subject.terms[()].atoms):
+            search.learn(*search.use(axiom("below-trace", A=below)))
     if len(subject.terms) < 2:
         return
     prefix, suffix = words.common_prefix(subject), words.common_prefix(subject.T)

@@ -160,18 +160,40 @@ def linear(search: Simplifier, fact: Fact) -> Iterator[Step]:
 
 @guess
 def by_monotony(search: Simplifier, fact: Fact) -> Iterator[Step]:
-    """Compare the arguments of two traces, and learn the classical bounds on the atoms that are here."""
+    """It was written as the difference of two traces or determinants, so compare their matrices."""
+    for name in ("tr", "det") if fact.subject.shape.is_scalar else ():
+        for (high, [a]), (low, [b]) in permutations(all_written(search.problem, name), 2):
+            if a.shape == b.shape and high - low == fact.subject:
+                with search.fuelled(search.fuel + 1):
+                    yield (
+                        axiom(f"trace-{fact.kind}", A=a - b)
+                        if name == "tr"
+                        else axiom("det-monotone", A=a, B=b)
+                    )
+
+
+@guess
+def classical_bounds(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """Learn what is known of the atoms that are here, for `less_known` to use."""
     subject = fact.subject
-    if not subject.shape.is_scalar:
-        return
-    for (high, [first]), (low, [second]) in permutations(all_written(search.problem, "tr"), 2):
-        if first.shape == second.shape and search.is_zero(high - low - subject):
-            yield axiom(f"trace-{fact.kind}", A=first - second)
-    for step in (*_tangents(subject), *_comparisons(subject), *_cauchy_schwarz(search, subject)):
-        search.learn(*search.use(step))
+    if subject.shape.is_scalar:
+        for source in (_tangents, _comparisons, _cauchy_schwarz, _traces_of_known):
+            for step in list(source(search, subject)):
+                search.learn(*search.use(step))
+    yield from ()
 
 
-def _tangents(subject: Poly) -> Iterator[Step]:
+def _traces_of_known(search: Simplifier, subject: Poly) -> Iterator[Step]:
+    letters = dict.fromkeys(letter for each in subject.atoms if each.op == "trace" for letter in each.args)
+    for fact, *_ in search.problem.given:
+        gap = fact.subject
+        if fact.kind in order.ORDERS and len(gap.terms) > 1 and not letters.keys().isdisjoint(gap.atoms):
+            for outer in (m.identity(gap.shape.rows), *map(Poly.of, letters)):
+                for found in search.use(square("nonnegative", outer, gap)):
+                    yield axiom("trace-nonnegative", A=found.subject)
+
+
+def _tangents(_: Simplifier, subject: Poly) -> Iterator[Step]:
     points = [
         ("exp", sign * each.args[0])
         for each in subject.atoms
@@ -195,7 +217,7 @@ def _tangents(subject: Poly) -> Iterator[Step]:
         yield axiom(f"{name}-tangent-strict", a=point)
 
 
-def _comparisons(subject: Poly) -> Iterator[Step]:
+def _comparisons(_: Simplifier, subject: Poly) -> Iterator[Step]:
     for a, b in permutations(subject.atoms, 2):
         if a.op == b.op == "det" and a.args[0].shape == b.args[0].shape:
             yield axiom("det-monotone", A=a.args[0], B=b.args[0])

@@ -9,9 +9,9 @@ from math import inf
 from typing import NamedTuple, cast
 
 from derivations.kernel.facts import Fact
-from derivations.kernel.generalising import generalised, namable
 from derivations.kernel.problem import Problem
 from derivations.kernel.proof import Proved, Step, verify
+from derivations.kernel.reductions import contrary, generalised, namable
 from derivations.kernel.scalars import Rejected
 from derivations.prover import (
     consequences,
@@ -50,6 +50,7 @@ ROUNDS = (
     Round(200, 3, (consequences.invariants, consequences.dimensions)),
     Round(600, 3),
 )
+REFUTING = tuple(each._replace(forward=(*each.forward, consequences.contradictions)) for each in ROUNDS[:5])
 EARLY_ROUNDS = 3
 WORK = 10_000  # in each round
 
@@ -67,6 +68,7 @@ ORDER = [
     order.already,
     order.as_written,
     order.known,
+    signs.by_monotony,
     *on_normal_forms(
         signs.in_sizes,
         signs.factored,
@@ -81,7 +83,7 @@ ORDER = [
         order.swapped,
         order.cleared,
         signs.linear,
-        signs.by_monotony,
+        signs.classical_bounds,
         order.by_squares,
         order.less_known,
         order.invertible,
@@ -122,8 +124,8 @@ def prove(
     with suppress(RecursionError):
         direct = _attempts(goal, lemmas, deadline, rounds)
         early = islice(direct, EARLY_ROUNDS)
-        wider = _generalising(goal, deadline, rounds[:EARLY_ROUNDS]) if len(rounds) > 1 else iter(())
-        return next(filter(None, chain(early, wider, direct)), None)
+        others = (_generalising(goal, deadline), direct, _contradicting(goal, deadline))
+        return next(filter(None, chain(early, *others if len(rounds) > 1 else ())), None)
     return None
 
 
@@ -145,7 +147,7 @@ def _attempts(
         yield proved
 
 
-def _generalising(goal: Goal, deadline: float, rounds: Sequence[Round]) -> Iterator[Proved]:
+def _generalising(goal: Goal, deadline: float) -> Iterator[Proved]:
     """A step seldom depends on what is inside the parts that it leaves alone, or on their blocks."""
     candidates = namable(goal)
     left, *others = (set(t.walk(side)) for side in sides(goal.relation))
@@ -154,8 +156,14 @@ def _generalising(goal: Goal, deadline: float, rounds: Sequence[Round]) -> Itera
     shared = [each for each in parts if each in left and any(each in other for other in others)]
     shared = [each for each in shared if not isinstance(each, t.Transpose | t.Negate)]
     for chosen in (tuple(each) for each in (blocks, shared) if each):
-        for proved in filter(None, _attempts(generalised(goal, chosen), (), deadline, rounds)):
+        for proved in filter(None, _attempts(generalised(goal, chosen), (), deadline, ROUNDS[:EARLY_ROUNDS])):
             yield verify(Problem(goal), (by("generalise", chosen), *proved.certificate))
+
+
+def _contradicting(goal: Goal, deadline: float) -> Iterator[Proved]:
+    with suppress(Rejected):
+        for proved in filter(None, _attempts(contrary(goal), (), deadline, REFUTING)):
+            yield verify(Problem(goal), (by("contradict"), *proved.certificate))
 
 
 def _reaches(search: Simplifier, each: Round, lemmas: Sequence[Proved]) -> bool:

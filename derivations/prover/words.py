@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from derivations.kernel import matrices as m
 from derivations.kernel.matrices import Poly, Word
-from derivations.kernel.scalars import Atom, Scalar, total_of
+from derivations.kernel.scalars import Atom, Rejected, Scalar, total_of
 from derivations.syntax.sizes import ONE, ZERO, Shape, Size
 
 
@@ -16,6 +16,8 @@ def order(word: Word) -> tuple[int, int, Word]:
 
 
 def lead(poly: Poly) -> tuple[Word, Scalar]:
+    if not poly:
+        raise Rejected("zero has no leading term")
     word = max(poly.terms, key=order)
     return word, poly.terms[word]
 

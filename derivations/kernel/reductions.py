@@ -1,14 +1,19 @@
-"""What holds for every value of a name holds with an expression in its place."""
+"""Rules that turn a goal into another one, which is enough to prove."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from derivations.kernel.scalars import Rejected
 from derivations.syntax import tree as t
+from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Declaration, Goal
+from derivations.syntax.sizes import ONE, SCALAR, Shape
+
+FALSE = t.Compare(t.Number(Fraction(1), shape=SCALAR), "=", t.Zero(shape=SCALAR))
 
 # These may fail to exist without being undefined, or may follow a variable through a declared law.
 UNSTEADY = (t.Limit, t.Optimum, t.Moment, t.Derivative)
@@ -54,3 +59,33 @@ def generalised(goal: Goal, parts: tuple[t.Expr, ...]) -> Goal:
         assumptions=tuple(map(renamed, goal.context.assumptions)),
     )
     return Goal(context, renamed(goal.relation), tuple(map(renamed, goal.granted)))
+
+
+def contrary(goal: Goal) -> Goal:
+    """Suppose the opposite, and reach `1 = 0`. A matrix that lacks full rank annihilates some vector."""
+    context, relation = goal.context, goal.relation
+    parts = sides(relation)
+    if not set(parts) <= set(goal.granted) or any(isinstance(each, UNSTEADY) for each in t.walk(relation)):
+        raise Rejected("expected sides that exist")
+    if not relation.free.isdisjoint(context.laws):
+        raise Rejected("what does not hold almost surely may yet hold often")
+    match relation:
+        case t.Compare(left, "!=", right):
+            context = context.assuming(t.Compare(left, "=", right))
+        case t.Compare(t.Call("det", (operand,)), "=", t.Zero()):
+            context = context.assuming(t.Has(operand, "invertible"))
+        case t.Has(operand, "nonzero"):
+            context = context.assuming(t.Compare(operand, "=", t.Zero(shape=operand.shape)))
+        case t.Has(operand, "invertible" | "full column rank"):
+            vector = t.Symbol(f"({len(context.declarations)})", shape=Shape(operand.shape.cols, ONE))
+            image = t.Product((operand, vector), shape=Shape(operand.shape.rows, ONE))
+            context = replace(
+                context, declarations=(*context.declarations, Declaration(vector, ("nonzero",)))
+            )
+            context = context.assuming(t.Compare(image, "=", t.Zero(shape=image.shape)))
+        case _:
+            raise Rejected("expected a claim whose opposite is of use")
+    return Goal(context, FALSE, goal.granted)
+
+
+REDUCTIONS: dict[str, Callable[..., Goal]] = {"generalise": generalised, "contradict": contrary}
