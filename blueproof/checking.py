@@ -15,10 +15,10 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from blueproof import recording
-from blueproof.judging import Judge
+from blueproof.judging import Judge, Judgement
 from blueproof.options import Options
 from blueproof.quoting import clipped
-from blueproof.results import ClaimResult, Report
+from blueproof.results import FAILING, ClaimResult, Report
 from derivations.syntax.claims import Claim, Script
 
 if TYPE_CHECKING:
@@ -83,12 +83,24 @@ class Section:
             if claim.error:
                 result = recording.unreadable_claim(claim, claim.error, self.options)
             else:
-                result = recording.judged_claim(claim, self.judge.claim(claim), self.options)
+                judgement = self.judge.claim(claim)
+                result = recording.judged_claim(claim, judgement, self.options)
+                if any(step.verdict in FAILING for step in judgement.steps):
+                    result = self._diagnosed(result, claim, judgement)
         except (RecursionError, MemoryError):
             result = recording.bare_result(claim, "undecided", "this claim is too large or nests too deeply")
         except Exception as error:
             result = recording.bare_result(claim, "undecided", internal_error(error))
         return replace(result, seconds=round(perf_counter() - start, 6))
+
+    def _diagnosed(self, result: ClaimResult, claim: Claim, judgement: Judgement) -> ClaimResult:
+        from blueproof.diagnosis.report import diagnosed
+
+        try:
+            return diagnosed(result, claim, judgement, self.judge)
+        except Exception as error:
+            # The verdict was reached before this, and stands.
+            return replace(result, notes=[internal_error(error)])
 
 
 def internal_error(error: Exception) -> str:

@@ -28,12 +28,20 @@ from derivations.syntax.source import InputError
 
 def statement_error(error: InputError) -> StatementError:
     span = error.span
-    return StatementError(span.source.name, span.line, with_short_quotes(error.message), excerpt(span))
+    return StatementError(span.source.name, span.line, _explained(error), excerpt(span))
+
+
+def _explained(error: InputError) -> str:
+    if not error.known:
+        return with_short_quotes(error.message)
+    from blueproof.diagnosis.misspelling import did_you_mean
+
+    return with_short_quotes(error.message) + did_you_mean(error.span.text, sorted(error.known))
 
 
 def unreadable_claim(claim: Claim, error: InputError, options: Options) -> ClaimResult:
     verdict = verdict_of(error)
-    result = bare_result(claim, verdict, with_short_quotes(error.message))
+    result = bare_result(claim, verdict, _explained(error))
     return replace(
         result, ok=_is_ok(claim, verdict, [verdict], [error], options), excerpt=excerpt(error.span)
     )

@@ -58,8 +58,19 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Suggestion:
-    kind: Literal["edit", "edit-left", "assume", "declare"]
+    """`text` is in the `.proof` language. `written` is an edited side in its author's own notation."""
+
+    kind: Literal["edit", "edit-left", "relation", "assume", "declare"]
     text: str
+    written: str = ""
+    edit: str = ""  # what kind of change it is, such as "add a transpose"
+    line: int | None = None  # of the step that it changes
+
+
+@dataclass(frozen=True)
+class Factor:
+    text: str
+    shape: str
 
 
 @dataclass(frozen=True)
@@ -104,6 +115,8 @@ class ClaimResult:
     steps: list[StepResult] = field(default_factory=list)
     counterexample: Counterexample | None = None
     suggestions: list[Suggestion] = field(default_factory=list)
+    shapes: list[Factor] = field(default_factory=list)  # around a clash of shapes
+    notes: list[str] = field(default_factory=list)  # what its first wrong step means for the rest
     numeric: Numeric | None = None
     seconds: float = field(default=0.0, compare=False)
 

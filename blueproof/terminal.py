@@ -21,8 +21,9 @@ _CODES = {"bold": "1", "red": "1;31", "green": "32", "yellow": "33", "blue": "34
 HELP = {
     "edit": "write {}",
     "edit-left": "on the left, write {}",
-    "assume": "it holds if {}",
-    "declare": "it holds after {}",
+    "relation": "what holds is {}",
+    "assume": "the claim holds if {}",
+    "declare": "the claim holds with {}",
 }
 
 
@@ -100,16 +101,14 @@ class Terminal:
         lines = [self.pointer(claim.excerpt, claim.verdict, _about(claim))]
         if claim.counterexample:
             lines += [self.painted("counterexample:", "bold"), *counterexample_lines(claim.counterexample)]
-        notes = [*_expectation(claim), *remarks(claim)]
-        notes += (
-            f"line {step.line} is {step.verdict} too" + f": {step.message}" * (step.verdict == "invalid")
-            for step in claim.steps
-            if step.verdict in FAILING and step.excerpt != claim.excerpt
-        )
+        if claim.shapes:
+            lines += [
+                self.painted("shapes:", "bold"),
+                *_aligned((it.text, f"is {it.shape}") for it in claim.shapes),
+            ]
+        notes = [*_expectation(claim), *remarks(claim), *claim.notes]
         lines += (f"{self.painted('note:', 'bold')} {escaped(note)}" for note in notes)
-        for suggestion in claim.suggestions:
-            advice = HELP[suggestion.kind].format(clipped(suggestion.text))
-            lines.append(f"{self.painted('help:', 'bold')} {escaped(advice)}")
+        lines += (f"{self.painted('help:', 'bold')} {escaped(each)}" for each in advice(claim))
         return "\n".join([*lines, *(self.skips(claim) if claim.verdict != "skipped" else ())])
 
     def pointer(self, at: Excerpt, verdict: str, message: str) -> str:
@@ -181,6 +180,15 @@ def remarks(claim: ClaimResult) -> Iterator[str]:
         yield f"provided that {' and '.join(claim.conditions)}"
     further = ((step.line, " and ".join(step.conditions)) for step in claim.steps if step.conditions)
     yield from (f"line {line} takes for granted that {needs}" for line, needs in dict.fromkeys(further))
+
+
+def advice(claim: ClaimResult) -> Iterator[str]:
+    """A sentence for each suggestion."""
+    pointed = next((step.line for step in claim.steps if step.excerpt == claim.excerpt), None)
+    for each in claim.suggestions:
+        where = f"on line {each.line}, " * (each.line not in (None, pointed))
+        how = f"{each.edit}: " * bool(each.written)
+        yield where + how + HELP[each.kind].format(clipped(each.written or each.text))
 
 
 def _expectation(claim: ClaimResult) -> Iterator[str]:

@@ -7,18 +7,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from blueproof.diagnosis import sites as s
 from blueproof.diagnosis.sites import Site
 from blueproof.diagnosis.vocabulary import Vocabulary
 from derivations.syntax import tree as t
-from derivations.syntax.sizes import ONE, UNSHAPED, Size
+from derivations.syntax.sizes import ONE, UNSHAPED, Shape, Size
 from derivations.syntax.source import Span
 
 BRACKET_DIVISOR = "bracket the divisor"
 LONGEST_RUN = 6  # of factors that one edit moves, drops or inverts
+_HALF = t.Quotient(s.number(1), s.number(2))
+_EXPONENTS = (s.number(1), s.number(2), s.number(3), s.number(4), _HALF)
+_POWERS = (s.number(2), t.Negate(s.number(2)), _HALF, t.Negate(_HALF))
 
 
 class Edit(NamedTuple):
@@ -43,47 +46,46 @@ def edit(kind: str, cost: int, site: Site, new: t.Expr, *touched: t.Expr) -> Edi
 def rearrangements(root: t.Expr) -> Iterator[Edit]:
     """The edits that bring in nothing new."""
     for site in s.sites(root):
-        yield from marks(site)
-        yield from signs(site)
-        if not site.is_exponent:
-            yield from swaps(site)
-            yield from drops(site)
-            yield from brackets(site)
+        for edits in (marks, signs, swaps, drops, brackets):
+            yield from edits(site)
 
 
 def additions(root: t.Expr, words: Vocabulary, *, conforms: bool) -> Iterator[Edit]:
-    """The edits that bring in a name, a factor or a power. Where the root `conforms`, they keep its shapes."""
+    """The edits that bring in a name, a factor or a power. If the root `conforms`, they keep its shapes."""
     for site in s.sites(root):
-        yield from renamings(site, words, conforms=conforms)
-        yield from powers(site, words)
-        if not site.is_exponent:
-            yield from insertions(site, words, conforms=conforms)
+        for edits in (renamings, powers, insertions):
+            yield from edits(site, words, conforms)
 
 
 def marks(site: Site) -> Iterator[Edit]:
-    node = site.node
-    if site.is_exponent or isinstance(node, t.Number | t.Zero | t.Identity | t.Negate):
+    node, parent = site.node, site.parent
+    if isinstance(node, t.Number | t.Zero | t.Identity | t.Negate):
         return
     if isinstance(node, t.Transpose):
         yield edit("drop a transpose", 1, site, node.operand)
-    elif not node.shape.is_scalar and not isinstance(site.parent, t.Transpose):
-        yield edit("add a transpose", 1 + isinstance(node, t.Product | t.Power), site, s.transposed(node))
+    elif not node.shape.is_scalar and not isinstance(parent, t.Transpose):
+        yield edit("add a transpose", 1 + isinstance(node, t.Product), site, s.transposed(node))
     if s.is_inverse(node):
         yield edit("drop an inverse", 1, site, s.inverted(node))
-    elif node.shape.is_square and not s.is_inverse(site.parent) and not isinstance(node, t.Power):
-        yield edit("add an inverse", 1 + node.shape.is_scalar, site, s.inverted(node))
-    if isinstance(node, t.Quotient) and node.shape.is_scalar:
+    elif site.is_divisor or not node.shape.is_square or isinstance(parent, t.Power):
+        return
+    elif isinstance(node, t.Power):
+        yield edit("change a power", 1, site, t.Power(node.base, s.negated(node.exponent), span=node.span))
+    elif isinstance(node, t.Quotient) and node.shape.is_scalar:
         yield edit("invert a fraction", 2, site, t.Quotient(node.denominator, node.numerator))
+    else:
+        yield edit("add an inverse", 1 + node.shape.is_scalar, site, s.inverted(node))
 
 
 def signs(site: Site) -> Iterator[Edit]:
     node = site.node
-    if not site.is_term or isinstance(node, t.Zero) or (site.is_exponent and s.is_inverse(site.parent)):
+    if not site.is_term or isinstance(node, t.Zero):
         return
     if isinstance(node, t.Sum):
         yield edit("flip the signs", 2, site, s.total(map(s.negated, node.terms)))
-    elif site.is_exponent or not isinstance(site.parent, t.Power):
-        yield edit("flip a sign", 1, site, s.negated(node))
+    else:
+        is_odd = isinstance(site.parent, t.Power | t.Call | t.Derivative) and not isinstance(node, t.Negate)
+        yield edit("flip a sign", 1 + 2 * is_odd, site, s.negated(node))
 
 
 def swaps(site: Site) -> Iterator[Edit]:
@@ -145,6 +147,13 @@ def brackets(site: Site) -> Iterator[Edit]:
                     yield edit("drop factors", 2 + len(run), site, s.product([*before, *after]), *run)
                 turned = s.transposed(s.product(run))
                 yield edit("add a transpose", 3, site, s.product([*before, turned, *after]), *run)
+            for at, (a, b) in enumerate(pairwise(parts)):
+                for outer, order in ((b, (a, None)), (a, (None, b))):
+                    if isinstance(outer, t.Moment | t.Summation) or getattr(outer, "function", "") == "tr":
+                        inner = s.operands(outer)[0]
+                        both = s.product(it for each in order for it in s.factors(each or inner))
+                        new = s.product([*parts[:at], Site(inner, Site(outer)).put(both), *parts[at + 2 :]])
+                        yield edit("move a factor inside", 2, site, new, a, b)
         case t.Sum((*others, a, b)):
             *outside, inside = s.factors(s.unsigned(a))
             for last in (b, s.negated(b)) if outside else ():
@@ -153,57 +162,50 @@ def brackets(site: Site) -> Iterator[Edit]:
                 yield edit("add brackets", 3, site, new, inside, b)
 
 
-def renamings(site: Site, words: Vocabulary, *, conforms: bool) -> Iterator[Edit]:
+def renamings(site: Site, words: Vocabulary, conforms: bool) -> Iterator[Edit]:
     node = site.node
     if isinstance(node, t.Symbol | t.Named | t.Dimension):
         for name in (*words.names, *words.sizes):
-            fits = name.shape == node.shape or not (conforms or name.shape.is_scalar or node.shape.is_scalar)
-            if fits and name != node:
+            if name != node and (name.shape == node.shape or not (conforms or name.shape.is_scalar)):
                 yield edit("replace a name", 2, site, name)
     elif isinstance(node, t.Identity) and not node.bare:
-        for size in (each.parts[0] for each in words.sizes):
-            yield edit("change a size", 2, site, t.Identity(False, shape=node.shape._make((size, size))))
+        for size in (each.size for each in words.sizes):
+            yield edit("change a size", 2, site, t.Identity(False, shape=Shape(size, size)))
 
 
-def powers(site: Site, words: Vocabulary) -> Iterator[Edit]:
-    node, parent = site.node, site.parent
-    if isinstance(parent, t.Power) and parent.exponent is node:
-        half = t.Quotient(s.number(1), s.number(2))
-        for power in (s.number(1), s.number(2), s.number(3), half):
-            for new in (power, t.Negate(power)):
-                yield edit("change a power", 2, site, new, parent)
-        for size in words.sizes if parent.shape.is_scalar else ():
-            yield edit("change a power", 3, site, size, parent)
-            yield edit("change a power", 3, site, s.product([s.unsigned(node), size]), parent)
-    elif site.is_exponent or isinstance(node, t.Number | t.Zero | t.Identity | t.Negate | t.Power):
-        return
-    elif node.shape.is_square and not isinstance(parent, t.Power):
-        yield edit("add a square", 3, site, s.raised(node, 2))
-        if node.shape.is_scalar:
-            yield edit("add `sqrt`", 3, site, t.Call("sqrt", (node,)))
-            yield edit("add `abs`", 4, site, t.Call("abs", (node,)))
-            yield from (edit("add a power", 3, site, t.Power(node, size)) for size in words.sizes)
-        elif not isinstance(parent, t.Call):
-            yield edit("add `tr`", 4, site, t.Call("tr", (node,)))
-
-
-def insertions(site: Site, words: Vocabulary, *, conforms: bool) -> Iterator[Edit]:
+def powers(site: Site, words: Vocabulary, conforms: bool) -> Iterator[Edit]:
     node = site.node
-    if isinstance(node, t.Negate | t.Zero) or (isinstance(site.parent, t.Product) and not s.terms(node)[1:]):
+    sizes = words.sizes if node.shape.is_scalar else []
+    if isinstance(node, t.Power):
+        old = s.unsigned(node.exponent)
+        varying = (new for size in sizes for new in (size, s.product([old, size])))
+        halved = [s.scaled(old, Fraction(1, 2)), s.scaled(old, Fraction(2))] * (not isinstance(old, t.Number))
+        for power in (*_EXPONENTS, *halved, *varying):
+            for new in (power, t.Negate(power)):
+                if new != s.number(1):
+                    cost = 2 + (power not in _EXPONENTS)
+                    yield edit("change a power", cost, site, t.Power(node.base, new, span=node.span))
+    elif isinstance(node, t.Number | t.Zero | t.Identity | t.Negate) or isinstance(site.parent, t.Power):
+        return
+    elif node.shape.is_square:
+        exponents = (*_POWERS[: 1 if s.operands(node) else None], *sizes)
+        yield from (edit("add a power", 3, site, t.Power(node, power)) for power in exponents)
+        functions: list[t.Function] = ["sqrt", "abs"] if node.shape.is_scalar else ["tr"] * (not conforms)
+        yield from (edit(f"add `{name}`", 3, site, t.Call(name, (node,))) for name in functions)
+
+
+def insertions(site: Site, words: Vocabulary, conforms: bool) -> Iterator[Edit]:
+    node, parent = site.node, site.parent
+    if isinstance(node, t.Negate | t.Zero) or isinstance(parent, t.Product):
         return
     if isinstance(node, t.Identity) or node == s.number(1):
         fitting = (it for it in words.factors if it.shape == node.shape or not conforms)
         yield from (edit("add a factor", 1 + s.length(it), site, it) for it in fitting)
     parts = s.factors(node)
-    if not conforms and node.shape.is_scalar and isinstance(site.parent, t.Sum | None):
-        yield edit(
-            "multiply by `I`",
-            1,
-            site,
-            t.Identity() if node == s.number(1) else s.product([*parts, t.Identity()]),
-        )
-    if isinstance(site.parent, t.Product | t.Transpose) and isinstance(node, t.Sum):
-        return
+    if not conforms and node.shape.is_scalar and isinstance(parent, t.Sum | None):
+        coefficient = [it for it in parts if it != s.number(1)]
+        yield edit("multiply by `I`", 1, site, s.product([*coefficient, t.Identity()]))
+    needs_brackets = isinstance(parent, t.Transpose | t.Power) and len(parts) == 1
     for at in range(len(parts) + 1):
         before, after = parts[:at], parts[at:]
         rows = next((it.shape.cols for it in reversed(before) if not it.shape.is_scalar), None)
@@ -211,11 +213,11 @@ def insertions(site: Site, words: Vocabulary, *, conforms: bool) -> Iterator[Edi
         if (after and after[0].shape.is_scalar) or (conforms and not (rows or cols)):
             continue
         beside = (*before[-1:], *after[:1])
+        undone = [s.inverted(it) for it in beside]
         for new in words.factors:
-            if _fits(new, rows, cols, conforms) and s.inverted(new) not in beside:
-                yield edit(
-                    "add a factor", 1 + s.length(new), site, s.product([*before, new, *after]), *beside
-                )
+            if _fits(new, rows, cols, conforms) and new not in undone:
+                cost = 1 + s.length(new) + needs_brackets
+                yield edit("add a factor", cost, site, s.product([*before, new, *after]), *beside)
 
 
 def _fits(factor: t.Expr, rows: Size | None, cols: Size | None, conforms: bool) -> bool:
@@ -231,9 +233,9 @@ def rescalings(site: Site, words: Vocabulary) -> Iterator[Edit]:
     """The commonest coefficients, for where the right one cannot be solved for."""
     term, one = site.node, Fraction(1)
     for by in (Fraction(2), Fraction(1, 2)):
-        yield edit("change a coefficient", 2, site, s.scaled(term, by))
+        yield edit("change a coefficient", 3, site, s.scaled(term, by))
     for scalar in (s.raised(it, power) for it in words.simple_scalars for power in (1, 2)):
-        cost = 1 + s.length(scalar)
+        cost = 2 + s.length(scalar)
         yield edit("change a coefficient", cost, site, s.scaled(term, one, [scalar]))
         yield edit("change a coefficient", cost + 1, site, s.scaled(term, one, (), [scalar]))
 
@@ -241,7 +243,7 @@ def rescalings(site: Site, words: Vocabulary) -> Iterator[Edit]:
 def extra_terms(root: t.Expr, words: Vocabulary) -> Iterator[Edit]:
     for site in s.sites(root):
         node = site.node
-        if site.is_exponent or isinstance(site.parent, t.Sum | t.Negate) or isinstance(node, t.Zero):
+        if isinstance(site.parent, t.Sum | t.Negate) or isinstance(node, t.Zero):
             continue
         unit = [s.number(1) if node.shape.is_scalar else t.Identity()] * node.shape.is_square
         for term in (*unit, *(it for it in words.terms if it.shape == node.shape)):
@@ -254,16 +256,23 @@ def everywhere(root: t.Expr, words: Vocabulary) -> Iterator[Edit]:
     """A slip in a name or a bracket tends to be repeated wherever that is written."""
     places: dict[t.Expr, list[Site]] = {}
     for site in s.sites(root):
-        if not site.is_exponent:
-            places.setdefault(site.node, []).append(site)
+        places.setdefault(site.node, []).append(site)
     for old, (first, *others) in places.items():
         if not others:
             continue
-        local = (*marks(first), *swaps(first), *renamings(first, words, conforms=True), *powers(first, words))
+        local = [*marks(first), *swaps(first), *renamings(first, words, True), *powers(first, words, True)]
+        if isinstance(old, t.Symbol | t.Named) and old.shape.is_square:
+            local += (it for it in insertions(Site(old), words, True) if it.cost == 2)
         for each in local:
             spans = sorted((site.node.span for site in (first, *others)), key=lambda span: span.start)
             new = _throughout(root, old, each.new)
-            yield Edit(f"{each.kind} throughout", each.cost + 1, Site(root), new, spans[0].to(spans[-1]))
+            yield Edit(
+                f"{each.kind} throughout",
+                each.cost + 1 + (each.cost == 1),
+                Site(root),
+                new,
+                spans[0].to(spans[-1]),
+            )
 
 
 def _throughout(node: t.Expr, old: t.Expr, new: t.Expr) -> t.Expr:

@@ -12,6 +12,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from derivations.syntax import tree as t
+from derivations.syntax.analysis import constant
 from derivations.syntax.shapes import Inference
 from derivations.syntax.sizes import SCALAR, UNSHAPED
 from derivations.syntax.source import InputError
@@ -31,11 +32,8 @@ class Site(NamedTuple):
         return not isinstance(self.parent, t.Product | t.Negate | t.Transpose | t.Quotient)
 
     @property
-    def is_exponent(self) -> bool:
-        if self.above is None:
-            return False
-        parent = self.above.node
-        return (isinstance(parent, t.Power) and parent.exponent is self.node) or self.above.is_exponent
+    def is_divisor(self) -> bool:
+        return isinstance(self.parent, t.Quotient) and self.parent.denominator is self.node
 
     def put(self, new: t.Expr) -> t.Expr:
         """The whole expression, with `new` here."""
@@ -59,16 +57,20 @@ def operands(node: t.Node) -> tuple[t.Expr, ...]:
 
 
 def sites(root: t.Expr) -> list[Site]:
-    """From the outside in."""
+    """From the outside in. An exponent is a mark on its base, and no site unless it has names in it."""
     found = [Site(root)]
     for site in found:
-        found += [Site(child, site) for child in operands(site.node)]
+        found += [Site(child, site) for child in operands(site.node)[: 1 if _has_mark(site.node) else None]]
     return found
+
+
+def _has_mark(node: t.Node) -> bool:
+    return isinstance(node, t.Power) and constant(node.exponent) is not None
 
 
 def length(node: t.Expr) -> int:
     """Roughly the number of symbols and marks that it takes to write."""
-    if is_inverse(node):
+    if _has_mark(node):
         return 1 + length(node.parts[0])
     return sum(map(length, operands(node))) + (not isinstance(node, t.Product | t.Sum))
 

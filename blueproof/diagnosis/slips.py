@@ -86,9 +86,9 @@ def _right_side(goal: Goal | InputError) -> t.Expr | None:
 def _edits(root: t.Expr, words: Vocabulary) -> Iterator[edits.Edit]:
     yield from (edit for edit in edits.rearrangements(root) if edit.cost == 1 or "drop" in edit.kind)
     for site in s.sites(root):
-        yield from edits.renamings(site, words, conforms=True)
-        if site.is_term and not site.is_exponent and not isinstance(site.node, t.Sum | t.Zero):
-            yield from (edit for edit in edits.rescalings(site, words) if edit.cost == 2)
+        yield from edits.renamings(site, words, True)
+        if site.is_term and not isinstance(site.node, t.Sum | t.Zero):
+            yield from (edit for edit in edits.rescalings(site, words) if edit.cost == 3)
 
 
 def _reread(claim: Claim, span: Span, text: str) -> Claim:

@@ -37,7 +37,7 @@ def spelt(new: t.Expr, lines: Sequence[t.Expr], scope: Scope, macros: Macros | N
     quoter.learn(lines)
     quoted = " ".join(quoter.show(new).split())
     with suppress(InputError):
-        if _words(_read(quoted, scope, macros)) == _words(new):
+        if flat(_read(quoted, scope, macros)) == flat(new):
             return quoted
     return printing.text(new) if macros is None else printing.latex(new)
 
@@ -55,7 +55,7 @@ def _read(text: str, scope: Scope, macros: Macros | None) -> t.Expr:
     return expr
 
 
-def _words(node: t.Expr) -> str:
+def flat(node: t.Expr) -> str:
     """The same for two trees that differ only in how their names are spelt and their products grouped."""
 
     def plain(part: t.Expr) -> t.Expr:

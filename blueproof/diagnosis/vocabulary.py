@@ -18,16 +18,22 @@ MOST_SCALARS = 16
 
 
 class Vocabulary:
-    """`lines` have shapes where they conform, and the nearest come first. So does what is taken from them."""
+    """`lines` have shapes where they conform, and the step's own come first. So does what is taken from them."""
 
     def __init__(self, lines: Sequence[t.Expr], scope: Scope) -> None:
         self.scope = scope
-        written = [site.node for line in lines for site in s.sites(line) if not site.is_exponent]
+        # To bring in a whole side of the step is to copy it.
+        copies = {s.unsigned(it) for it in lines[:2] if s.operands(s.unsigned(it))}
+        written = [site.node for line in lines for site in s.sites(line)]
         laws = [law for name, law in scope.context.laws.items() if any(name in it.free for it in lines)]
         behind = [it.body for it in written if isinstance(it, t.Named)]
         behind += [moment for law in laws for moment in (law.mean, law.variance)]
-        self.written = _usable(written)
-        self.parts = _usable([*self.written, *(site.node for it in _usable(behind) for site in s.sites(it))])
+        parts = _usable([*written, *(site.node for it in _usable(behind) for site in s.sites(it))])
+        self.parts = [it for it in parts if it not in copies]
+
+    @cached_property
+    def mentioned(self) -> frozenset[str]:
+        return frozenset[str]().union(*(it.free for it in self.parts))
 
     @cached_property
     def names(self) -> list[t.Expr]:
@@ -51,7 +57,7 @@ class Vocabulary:
         return _usable([*used, *others])[:MOST_NAMES]
 
     @cached_property
-    def sizes(self) -> list[t.Expr]:
+    def sizes(self) -> list[t.Dimension]:
         return [t.Dimension(Size.named(name), shape=SCALAR) for name in self.scope.context.size_names]
 
     @cached_property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from blueproof.documents.claims import script_of
@@ -51,9 +51,8 @@ def read_document(
         notes.append(f"{name} has no declarations, so these were assumed ({advice}):\n{draft.text.rstrip()}")
     script = script_of([*scanner.unopened, *parts], scope or Scope(), draft.trusted if draft else None)
     has_comments = is_declared or any(isinstance(part, Chain) and part.role for part in parts)
-    return Document(
-        script.claims, script.errors, script.scope, (*notes,), frozenset(scanner.opened), has_comments
-    )
+    claims = tuple(replace(claim, macros=scanner.macros) for claim in script.claims)
+    return Document(claims, script.errors, script.scope, (*notes,), frozenset(scanner.opened), has_comments)
 
 
 def draft_declarations(

@@ -12,6 +12,7 @@ from derivations.syntax.source import InputError, Span
 from derivations.syntax.tree import Expr, Has, Index, Property, Relation, Symbol
 
 if TYPE_CHECKING:
+    from derivations.syntax.latex.macros import Macros
     from derivations.syntax.scope import Scope
 
 
@@ -133,6 +134,7 @@ class Claim:
     section: str = ""
     argument: Argument | None = field(default=None, repr=False)
     scope: Scope | None = field(default=None, repr=False, compare=False)
+    macros: Macros | None = field(default=None, repr=False, compare=False)  # only a document has them
 
     @property
     def goals(self) -> tuple[Goal, ...]:

@@ -85,8 +85,8 @@ class Parser(Cursor):
     def given(self) -> tuple[t.Expr, ...]:
         return self.separated(self.expression) if self.accept("|") else ()
 
-    def property(self) -> t.Property:
-        """Hyphens and capitals do not matter: `positive semi-definite` is read too."""
+    def property(self, *also: str) -> t.Property:
+        """Hyphens and capitals do not matter: `positive semi-definite` is read too. `also` may stand here."""
         first, words = self.next, []
         while (self.next.kind == "word" and self.next.text != "and") or self.next.text == "-":
             words.append(self.take().text.lower().strip("-"))
@@ -96,7 +96,7 @@ class Parser(Cursor):
         if not words:
             raise self.unexpected("a property such as `symmetric`")
         span = self.since(first)
-        raise InputError("syntax", f"`{span.text}` is not a property", span)
+        raise InputError("syntax", f"`{span.text}` is not a property", span, (*PROPERTIES, *also))
 
     def expression(self) -> t.Expr:
         first = self.next
@@ -240,7 +240,7 @@ class Parser(Cursor):
             raise InputError("unsupported", f"`{name}` is not supported yet", span)
         if name in APPLIED and name != "independent" and (self.next.text in CLOSERS or len(name) > 1):
             return replace(self.application(word), span=self.since(word))
-        raise InputError("name", f"`{word.text}` is not declared", span)
+        raise InputError("name", f"`{word.text}` is not declared", span, (*self.scope.names, *APPLIED))
 
     def split_word(self) -> None:
         """Cut the next word after its first name, preferring the longest that lets the rest be read."""

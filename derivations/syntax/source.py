@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -71,13 +72,14 @@ Fault = (
 
 
 class InputError(Exception):
-    """What is wrong with a piece of input, and where."""
+    """What is wrong with a piece of input, and where. `known` are the words that could have been there."""
 
-    def __init__(self, fault: Fault, message: str, span: Span) -> None:
+    def __init__(self, fault: Fault, message: str, span: Span, known: Iterable[str] = ()) -> None:
         super().__init__(fault, message, span)
         self.fault = fault
         self.message = message
         self.span = span
+        self.known = tuple(known)
 
     def __str__(self) -> str:
         return self.message

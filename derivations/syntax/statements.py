@@ -39,7 +39,7 @@ def let(parser: Parser) -> Scope:
                 raise InputError("meaning", f"the {moment.text} is given twice", moment.span)
             moments[moment.text] = parser.expression()
         else:
-            properties.append(parser.property())
+            properties.append(parser.property("random", "normal"))
     parser.finish()
     if moments and not kinds:
         raise InputError("syntax", "a mean or variance needs `random` or `normal`", names[0].span)

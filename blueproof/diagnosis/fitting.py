@@ -1,0 +1,211 @@
+"""Edits that are solved for, where trying each would take too long: a coefficient, or a whole term.
+
+A number is recognised by how it changes between two instances, which tells `n - k` from `2` or `sigma^2`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from math import isclose
+from typing import NamedTuple
+
+from blueproof.diagnosis import edits
+from blueproof.diagnosis import sites as s
+from blueproof.diagnosis.edits import Edit
+from blueproof.diagnosis.sites import Site
+from blueproof.diagnosis.sketch import Sketch, Value, difference, entries, is_zero, proportion
+from blueproof.diagnosis.vocabulary import Vocabulary
+from derivations.syntax import tree as t
+from derivations.syntax.sizes import Shape
+
+LARGEST_NUMBER = 100  # above or below the line of a fitted coefficient
+MOST_READINGS = 4  # of one number
+MOST_WORDS = 700
+LONGEST_WORD = 5
+NEW_TERMS = ("add a term", "replace a term", "replace the side")
+_KIND = "change a coefficient"
+_NOTHING = s.number(0)
+
+Pair = tuple[float, float]  # a scalar at the two instances
+
+
+class Coefficient(NamedTuple):
+    number: Fraction
+    powers: tuple[tuple[t.Expr, int], ...] = ()
+
+    @property
+    def cost(self) -> int:
+        return (abs(self.number) != 1) + sum(s.length(it) + (abs(power) > 1) for it, power in self.powers)
+
+    def times(self, term: t.Expr) -> t.Expr:
+        above = (s.raised(it, power) for it, power in self.powers if power > 0)
+        below = (s.raised(it, -power) for it, power in self.powers if power < 0)
+        return s.scaled(term, self.number, above, below)
+
+
+class Fitter:
+    """Makes an expression equal to `target`."""
+
+    def __init__(self, target: t.Expr, sketches: Sequence[Sketch], words: Vocabulary) -> None:
+        self.target, self.words = target, words
+        self.first, self.second = sketches[0], sketches[1 % len(sketches)]
+
+    def gap(self, root: t.Expr, sketch: Sketch) -> Value:
+        return difference(sketch(self.target), sketch(root))
+
+    def coefficients(self, root: t.Expr, *, guessing: bool = True) -> Iterator[Edit]:
+        """With `guessing`, the common ones are offered wherever the root is not linear in a term."""
+        for site in s.sites(root):
+            if not site.is_term or isinstance(site.node, t.Zero):
+                continue
+            if self.gap(root, self.first) is None or not self.first.budget.spend(2):
+                return
+            without = site.put(t.Product((_NOTHING, site.node)))
+
+            def needed(sketch: Sketch, without: t.Expr = without) -> float | None:
+                return proportion(self.gap(without, sketch), difference(sketch(root), sketch(without)))
+
+            if not _is_linear(site):
+                yield from edits.rescalings(site, self.words) if guessing else ()
+            elif (a := needed(self.first)) and (b := needed(self.second)):
+                yield from self._rescaled(site, (a, b))
+
+    def _rescaled(self, site: Site, by: Pair) -> Iterator[Edit]:
+        parts = list(_scalar_parts(site))
+        own = {it.node.base if isinstance(it.node, t.Power) else it.node for it, _ in parts}
+        for coefficient in self.recognised(by):
+            # A scalar that the term has already is changed where it stands, below.
+            if own.isdisjoint(it for it, _ in coefficient.powers):
+                yield edits.edit(_KIND, 1 + max(1, coefficient.cost), site, coefficient.times(site.node))
+        for part, power in parts:
+            if not (part.is_term and s.operands(part.node)) and (now := self._pair(part.node)):
+                for new in self.recognised((now[0] * by[0] ** power, now[1] * by[1] ** power)):
+                    if new.powers and new.number > 0:
+                        yield edits.edit(_KIND, 1 + new.cost, part, new.times(s.number(1)))
+
+    def new_terms(self, root: t.Expr) -> Iterator[Edit]:
+        """Add a multiple of a product of names, or put one in place of a term or of the whole."""
+        site, parts = Site(root), s.terms(root) * (not isinstance(root, t.Zero))
+        places = {(len(parts), len(parts)), *((at, at + 1) for at in range(len(parts))), (0, len(parts))}
+        rests = {(i, j): s.total(parts[:i] + parts[j:]) for i, j in sorted(places)}
+        gaps = {place: self.gap(rest, self.first) for place, rest in rests.items()}
+        for word in islice(self._products(self.target.shape), MOST_WORDS):
+            if not self.first.budget.spend():
+                return
+            for (i, j), gap in gaps.items():
+                if not (a := proportion(gap, self.first(word))):
+                    continue
+                if b := proportion(self.gap(rests[i, j], self.second), self.second(word)):
+                    for coefficient in self.recognised((a, b), plainly=word.shape.is_scalar):
+                        new = s.total([*parts[:i], coefficient.times(word), *parts[j:]])
+                        kind = NEW_TERMS[min(j - i, 2)]
+                        cost = 2 + j - i + coefficient.cost + s.length(word)
+                        yield edits.edit(kind, cost, site, new, *parts[i:j])
+
+    def _products(self, shape: Shape) -> Iterator[t.Expr]:
+        """Of this shape and shortest first, leaving out those that equal a shorter one."""
+        if shape.is_square:
+            yield s.number(1) if shape.is_scalar else t.Identity()
+        yield from (it for it in (*self.words.terms, *self.words.parts) if it.shape == shape)
+        letters = [it for it in self.words.factors if it.free <= self.words.mentioned]
+        level: list[t.Expr] = [it for it in letters if it.shape.rows is shape.rows]
+        seen: set[object] = set()
+        for _ in range(LONGEST_WORD):
+            fresh = []
+            for word in level[:MOST_WORDS]:
+                if not self.first.budget.spend():
+                    return
+                value = self.first(word)
+                if value is not None and not is_zero(value) and (key := _key(value, word)) not in seen:
+                    seen.add(key)
+                    fresh.append(word)
+            yield from (word for word in fresh if word.shape == shape)
+            longer = (
+                t.Product((*s.factors(word), it), shape=Shape(shape.rows, it.shape.cols))
+                for word in fresh
+                for it in letters
+                if it.shape.rows is word.shape.cols
+            )
+            level = list(islice(longer, MOST_WORDS))
+
+    def recognised(self, value: Pair, *, plainly: bool = False) -> list[Coefficient]:
+        """The simplest readings: a number, times at most two powers of scalars unless `plainly`."""
+        a, b = value
+        found = [Coefficient(number)] if isclose(a, b) and (number := _fraction(a)) else []
+        for one, (x, y) in [((), (1.0, 1.0)), *self._powers] * (not (found or plainly)):
+            for other, (z, _) in self._by_ratio.get(_rounded(a / x / (b / y)), ()):
+                if (number := _fraction(a / x / z)) and not (one and one[0][0] is other[0][0]):
+                    found.append(Coefficient(number, one + other))
+            if found and not one:
+                break
+        distinct = {frozenset(each.powers): each for each in reversed(found)}
+        return sorted(reversed(distinct.values()), key=lambda each: each.cost)[:MOST_READINGS]
+
+    @cached_property
+    def _powers(self) -> list[tuple[tuple[tuple[t.Expr, int]], Pair]]:
+        roots = [t.Call("sqrt", (it,), shape=it.shape) for it in self.words.simple_scalars]
+        return [
+            (((scalar, power),), (pair[0] ** power, pair[1] ** power))
+            for scalar in (*self.words.scalars, *roots)
+            if (pair := self._pair(scalar))
+            for power in (1, -1, 2, -2, 4, -4)[: 6 if scalar in self.words.simple_scalars else 4]
+        ]
+
+    @cached_property
+    def _by_ratio(self) -> dict[str, list[tuple[tuple[tuple[t.Expr, int]], Pair]]]:
+        table: dict[str, list[tuple[tuple[tuple[t.Expr, int]], Pair]]] = {}
+        for power, (x, y) in self._powers:
+            table.setdefault(_rounded(x / y), []).append((power, (x, y)))
+        return table
+
+    def _pair(self, scalar: t.Expr) -> Pair | None:
+        a, b = (proportion(sketch(scalar), sketch(_ONE)) for sketch in (self.first, self.second))
+        return (a, b) if a and b and all(1e-20 < abs(x) < 1e20 for x in (a, b)) else None
+
+
+_ONE = s.number(1)
+
+
+def _is_linear(site: Site) -> bool:
+    """Whether the whole is a constant plus a linear function of what is here."""
+    match site.parent:
+        case None:
+            return True
+        case _ if site.is_divisor:
+            return False
+        case t.Call(function) if function not in ("tr", "vec", "diag", "kron", "hadamard"):
+            return False
+        case t.Power() | t.Optimum() | t.At() | t.Moment("Var"):
+            return False
+    assert site.above
+    return _is_linear(site.above)
+
+
+def _scalar_parts(site: Site, power: int = 1) -> Iterator[tuple[Site, int]]:
+    """The scalars that multiply (1) or divide (-1) this term."""
+    node = site.node
+    if isinstance(node, t.Negate | t.Product | t.Quotient):
+        for at, child in enumerate(s.operands(node)):
+            yield from _scalar_parts(
+                Site(child, site), -power if at and isinstance(node, t.Quotient) else power
+            )
+    elif node.shape.is_scalar:
+        yield site, power
+
+
+def _fraction(x: float) -> Fraction | None:
+    if not 1 / (2 * LARGEST_NUMBER) < abs(x) <= LARGEST_NUMBER:
+        return None
+    found = Fraction(x).limit_denominator(LARGEST_NUMBER)
+    return found if abs(found.numerator) <= LARGEST_NUMBER and isclose(found, x, rel_tol=1e-12) else None
+
+
+def _rounded(x: float) -> str:
+    return f"{x:.8e}"
+
+
+def _key(value: Value, word: t.Expr) -> object:
+    return word.shape.cols, *(f"{float(x) + 1:.8e}" for x in entries(value)[:5])

@@ -1,0 +1,162 @@
+"""The value of an edited expression at one instance, cheaply enough to try thousands.
+
+Only the edited path is worked out again, in short balls, and no shapes are inferred for it. So a sketch
+may let a wrong edit through. It only screens: what it passes gets the full check.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import arb, arb_mat, ctx
+
+from blueproof.diagnosis import sites as s
+from derivations.syntax import tree as t
+from derivations.syntax.shapes import Inference
+from derivations.syntax.sizes import UNSHAPED
+from derivations.syntax.source import InputError
+from numeric.evaluator import Evaluator
+from numeric.outcomes import NoValue
+
+BITS = 128
+# In units of one edit screened: what it costs to hand an edited part to the general evaluator.
+WORK_OF_FUNCTION, WORK_OF_BINDER = 4, 16
+
+# An `arb_mat`, or an `arb`, which also stands for that multiple of an `I` whose size is open.
+Value = Any
+
+_OF_SCALARS: dict[str, Callable[[Value], Value]] = {
+    "log": arb.log,
+    "exp": arb.exp,
+    "sqrt": arb.sqrt,
+    "abs": abs,
+    "tr": arb,
+    "det": arb,
+}
+_OF_MATRICES: dict[str, Callable[[Value], Value]] = {"tr": arb_mat.trace, "det": arb_mat.det}
+
+
+class Budget:
+    """Work, not time, so that a diagnosis is the same on every run."""
+
+    def __init__(self, work: int) -> None:
+        self.left = work
+
+    def spend(self, work: int = 1) -> bool:
+        self.left -= work
+        return self.left > 0
+
+
+class Sketch:
+    """Call it within `ctx.workprec(BITS)`. A value of None means undefined, or shapes that clash."""
+
+    def __init__(self, evaluator: Evaluator, budget: Budget) -> None:
+        self.evaluator, self.budget = evaluator, budget
+        self.known: dict[int, tuple[t.Expr, Value]] = {}
+
+    def __call__(self, node: t.Expr) -> Value:
+        if (found := self.known.get(id(node))) is None:
+            try:
+                value = _plain(self._value(node))
+            except (ValueError, ZeroDivisionError, NoValue, InputError):
+                value = None
+            found = self.known[id(node)] = node, value
+        return found[1]
+
+    def _value(self, node: t.Expr) -> Value:
+        if isinstance(node, t.Identity | t.Zero) and node.shape == UNSHAPED:
+            return arb(isinstance(node, t.Identity))
+        is_algebra = isinstance(node, t.Product | t.Sum | t.Negate | t.Transpose | t.Quotient | t.Power)
+        if not (is_algebra or (isinstance(node, t.Call) and node.function in _OF_SCALARS)):
+            return self._evaluated(node)
+        values = [self(each) for each in node.children]  # type: ignore[arg-type]
+        if any(value is None for value in values):
+            return None
+        first, last = values[0], values[-1]
+        match node:
+            case t.Product():
+                return _product(values)
+            case t.Sum():
+                return sum(values[1:], first)
+            case t.Negate():
+                return -first
+            case t.Transpose():
+                return first if type(first) is arb else first.transpose()
+            case t.Call(function) if type(first) is arb:
+                return _OF_SCALARS[function](first)
+            case t.Call(function):
+                return _OF_MATRICES[function](first) if function in _OF_MATRICES else None
+        if type(last) is not arb:
+            return None
+        if isinstance(node, t.Quotient):
+            return first / last
+        if type(first) is arb:
+            return first**last
+        if (power := last.unique_fmpz()) is None or not last.is_exact():
+            return self._evaluated(node)
+        return (first.inv() if power < 0 else first) ** abs(int(power))
+
+    def _evaluated(self, node: t.Expr) -> Value:
+        if node.shape == UNSHAPED:
+            self.budget.spend(2)
+            inference = Inference()
+            node = inference.settled(inference.shaped(node))
+            binds = isinstance(node, t.Moment | t.Derivative | t.At | t.Summation | t.Optimum | t.Limit)
+            self.budget.spend(WORK_OF_BINDER * binds + WORK_OF_FUNCTION * bool(s.operands(node)))
+        with ctx.workprec(self.evaluator.arithmetic.bits):
+            return arb_mat(self.evaluator(node))
+
+
+def _plain(value: Value) -> Value:
+    if type(value) is arb_mat and value.nrows() == 1 == value.ncols():
+        value = value[0, 0]
+    return None if type(value) is arb and not value.is_finite() else value
+
+
+def _product(values: list[Value]) -> Value:
+    """A row that cannot follow what is before it starts a scalar, as in `A x'y`."""
+    scale, waiting = None, list[Value]()
+    for value in values:
+        if type(value) is arb_mat and waiting and (value.nrows() > 1 or waiting[-1].ncols() == 1):
+            value = _plain(waiting.pop() * value)
+        if type(value) is arb_mat:
+            waiting.append(value)
+        elif value is None:
+            return None
+        else:
+            scale = value if scale is None else scale * value
+    if len(waiting) != 1:
+        return None if waiting else scale
+    return waiting[0] if scale is None else waiting[0] * scale
+
+
+def difference(a: Value, b: Value) -> Value:
+    try:
+        return None if a is None or b is None else a - b
+    except ValueError:
+        return None
+
+
+def entries(value: Value) -> list[arb]:
+    return [value] if type(value) is arb else value.entries()  # type: ignore[no-any-return]
+
+
+def is_zero(value: Value) -> bool:
+    return value is not None and (
+        value.contains(0) if type(value) is arb else all(x.contains(0) for x in value.entries())
+    )
+
+
+def proportion(value: Value, unit: Value) -> float | None:
+    """The `c` other than 0 for which `value = c unit`."""
+    if value is None or unit is None or (gap := difference(value, unit)) is None:
+        return None
+    if type(value) is not type(unit):
+        value, unit = value + gap * 0, unit + gap * 0
+    ratio = next(
+        (x / y for x, y in zip(entries(value), entries(unit), strict=True) if not y.contains(0)), None
+    )
+    if ratio is None or ratio.contains(0) or not is_zero(value - unit * ratio):
+        return None
+    return float(ratio) if 1e-100 < abs(float(ratio)) < 1e100 else None
