@@ -15,7 +15,7 @@ from flint import arb, fmpq
 from numeric import matrices as m
 from numeric.definite import squares
 from numeric.matrices import Matrix
-from numeric.scalars import HALF, ONE, ZERO, Scalar, reciprocal, total
+from numeric.scalars import HALF, ONE, ZERO, Scalar, power, reciprocal, total
 
 Kind = Literal["normal", "skewed", "symmetric"]
 
@@ -37,8 +37,12 @@ class Family:
             return [(ONE, mean)]
         found = []
         share = fmpq(1, len(directions) + self.rests)
-        # Its square is at least the sum of the variances, so the symmetric chances add up to at most 1.
-        reach = (total(size for size, _ in directions) + 1) * HALF * abs(self.step)
+        # The symmetric chances add up to the spread over the square of the reach, which is at most 1.
+        spread, on_sphere = (
+            total(size for size, _ in directions),
+            self.kind == "symmetric" and abs(self.step) == 1,
+        )
+        reach = power(spread, HALF) if on_sphere else (spread + 1) * HALF * abs(self.step)
         for size, vector in directions:
             if self.kind == "symmetric":
                 chance = size * reciprocal(reach * reach) * HALF
@@ -49,8 +53,7 @@ class Family:
                 moves = [(chance, self.step), (share - chance, -back)]
             found += [(chance, m.add(mean, m.scale(move, m.column(vector)))) for chance, move in moves]
         if self.kind == "symmetric":
-            rest = 1 - total(chance for chance, _ in found)
-            return found if rest == 0 else [*found, (rest, mean)]
+            return found if on_sphere else [*found, (1 - total(chance for chance, _ in found), mean)]
         return [*found, (share, mean)] if self.rests else found
 
     def draw(self, chance: Random, mean: Matrix, variance: Matrix) -> Matrix:

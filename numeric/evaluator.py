@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from operator import mul, neg
-from typing import assert_never
+from typing import TypeVar, assert_never, cast
 
 from flint import fmpq
 
@@ -23,7 +23,10 @@ from numeric.matrices import Matrix
 from numeric.outcomes import Nonexistent, NoValue, Undefined, Unsure, check_time
 from numeric.scalars import HALF, ONE, ZERO, Scalar
 
+T = TypeVar("T")
+
 LEVELS_PER_BINDER = 3
+FACTORS_PER_CHECK = 6
 MOST_REMEMBERED = 20_000
 
 
@@ -108,6 +111,7 @@ class Evaluator:
         self.depends = instance.depends
         self.bound = bound or {}
         self.memo: dict[t.Node, Matrix | NoValue] = {}
+        self.shared: dict[Hashable, object] = {}
         # The first level that no value of this evaluator uses, and so the one for new variables.
         self.level: int = parent.level + LEVELS_PER_BINDER if parent else 1
         self.one: Scalar = parent.one if parent else arithmetic.number(ONE)
@@ -115,6 +119,12 @@ class Evaluator:
 
     def binding(self, values: Mapping[str, Matrix]) -> Evaluator:
         return Evaluator(self.instance, self.arithmetic, self, values)
+
+    def remembered(self, key: Hashable, make: Callable[[], T]) -> T:
+        """For what is worth sharing between expressions but is not the value of one."""
+        if key not in self.shared:
+            self.shared[key] = make()
+        return cast(T, self.shared[key])
 
     def size(self, size: Size) -> int:
         return size.value(self.instance.sizes)
@@ -240,10 +250,11 @@ class Evaluator:
 
     def _product(self, factors: tuple[t.Expr, ...]) -> Matrix:
         first, *rest = map(self, factors)
-        for factor in rest:
+        for count, factor in enumerate(rest, 1):
             first = m.multiply(first, factor)
-            if type(first[0][0]) is fmpq:
-                first = m.mapped(scalars.bounded, first)
+            if count % FACTORS_PER_CHECK == 0 or count == len(rest):
+                check_time()
+                first = m.shortened(first)
         return first
 
     def _power(self, expr: t.Power) -> Matrix:
@@ -296,9 +307,9 @@ class Evaluator:
                 return m.column(row[at] for at, row in enumerate(first))
             case "kron":
                 self.shape(expr)
-                return m.mapped(scalars.bounded, m.kron(first, last))
+                return m.shortened(m.kron(first, last))
             case "hadamard":
-                return m.mapped(scalars.bounded, m.entrywise(mul, first, last))
+                return m.shortened(m.mapped(mul, first, last))
             case "log":
                 return m.mapped(scalars.log, first)
             case "exp":

@@ -114,6 +114,7 @@ class Examiner:
     def __init__(self, digits: int = 50, seed: int = 0, sizes: Mapping[str, int] | None = None) -> None:
         self.digits, self.seed, self.sizes = digits, seed, dict(sizes or {})
         self.arithmetic = Certified(ceil(2 * digits * log2(10)) + 300)
+        self._judge: Judge | None = None  # the last one, since a goal is examined several times in a row
         self._samplers: dict[Context, Sampler] = {}
 
     def sampler(self, context: Context) -> Sampler:
@@ -122,6 +123,11 @@ class Examiner:
         if len(self._samplers) > MOST_CONTEXTS:
             del self._samplers[next(iter(self._samplers))]
         return found
+
+    def _judge_of(self, goal: Goal) -> Judge:
+        if self._judge is None or self._judge.goal is not goal:
+            self._judge = Judge(goal, self.arithmetic)
+        return self._judge
 
     def screen(self, goal: Goal, deadline: float | None = None) -> Finding:
         """Two generic instances, in exact arithmetic. Most false goals fail here."""
@@ -165,7 +171,7 @@ class Examiner:
     def shrink(self, goal: Goal, found: Counterexample, deadline: float | None = None) -> Counterexample:
         """A counterexample at least as simple. If time runs out, it is the simplest so far."""
         with ctx.workprec(self.arithmetic.bits), suppress(RecursionError):
-            judge, sampler = Judge(goal, self.arithmetic), self.sampler(goal.context)
+            judge, sampler = self._judge_of(goal), self.sampler(goal.context)
             with until(deadline):
                 best = Shrinker(
                     judge, sampler, replace(found.instance, depends=sampler.builder.depends)
@@ -179,7 +185,7 @@ class Examiner:
     def _guarded(self, goal: Goal, deadline: float | None, action: Callable[[Tally], None]) -> Finding:
         try:
             with until(deadline), ctx.workprec(self.arithmetic.bits):
-                tally = Tally(Judge(goal, self.arithmetic), self.digits)
+                tally = Tally(self._judge_of(goal), self.digits)
                 action(tally)
                 return tally.finding()
         except OutOfTime:

@@ -8,11 +8,11 @@ No matrix is changed once made. A pivot that may be zero is never used, and neve
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import chain
 from math import prod
-from operator import add as _add
-from operator import mul, sub
 from typing import Any
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
@@ -68,20 +68,22 @@ def reshaped(values: list[Scalar], cols: int) -> Matrix:
     return [values[start : start + cols] for start in range(0, len(values), cols)]
 
 
-def mapped(change: Callable[[Scalar], Scalar], *matrices: Matrix) -> Matrix:
-    return [list(map(change, *rows)) for rows in zip(*matrices, strict=True)]
-
-
-def entrywise(change: Callable[[Scalar, Scalar], Scalar], a: Matrix, b: Matrix) -> Matrix:
-    return [list(map(change, x, y)) for x, y in zip(a, b, strict=True)]
+def mapped(change: Callable[..., Scalar], *matrices: Matrix) -> Matrix:
+    """Entry by entry."""
+    return [list(row) for row in map(partial(map, change), *matrices)]
 
 
 def add(a: Matrix, b: Matrix) -> Matrix:
-    return entrywise(_add, a, b)
+    return mapped(operator.add, a, b)
 
 
 def subtract(a: Matrix, b: Matrix) -> Matrix:
-    return entrywise(sub, a, b)
+    return mapped(operator.sub, a, b)
+
+
+def shortened(a: Matrix) -> Matrix:
+    """With balls in place of enormous fractions."""
+    return a if is_float(a[0][0]) else mapped(bounded, a)
 
 
 def scale(factor: Scalar, a: Matrix) -> Matrix:
@@ -109,7 +111,7 @@ def is_zero(a: Matrix) -> Truth:
 
 
 def kinds(*matrices: Matrix) -> set[Any]:
-    return {type(x) for a in matrices for row in a for x in row}
+    return set(map(type, chain.from_iterable(chain.from_iterable(matrices))))
 
 
 def is_exact(a: Matrix) -> bool:
@@ -130,7 +132,7 @@ def _for_elimination(a: Matrix) -> Any:
 
 
 def dot(a: Iterable[Scalar], b: Iterable[Scalar]) -> Scalar:
-    return total(map(mul, a, b))
+    return total(map(operator.mul, a, b))
 
 
 def multiply(a: Matrix, b: Matrix) -> Matrix:
@@ -191,7 +193,7 @@ def whole_power(a: Matrix, exponent: int) -> Matrix:
     result = a if exponent else identity(len(a))
     for bit in bin(exponent)[3:]:
         check_time()
-        result = mapped(bounded, multiply(result, result))
+        result = shortened(multiply(result, result))
         result = multiply(result, a) if bit == "1" else result
     return result
 

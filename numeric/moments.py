@@ -7,6 +7,7 @@ whose moments are known.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from math import prod
 from random import Random
@@ -39,13 +40,13 @@ class Case(NamedTuple):
 
 
 class _Joint:
-    """The random names in some expressions: outcomes of the finite ones, and loadings of the normal."""
+    """Some random names: outcomes of the finite ones, and loadings of the normal."""
 
-    def __init__(self, value: Evaluator, exprs: Sequence[t.Node]) -> None:
+    def __init__(self, value: Evaluator, names: Sequence[str]) -> None:
         self.variances: list[Scalar] = []
         self.normal: dict[str, tuple[Matrix, int, list[list[Scalar]]]] = {}
         self.finite: dict[str, list[tuple[Scalar, Matrix]]] = {}
-        for name in value.depends.random(*exprs):
+        for name in names:
             law, family = value.depends.context.laws[name], value.instance.families[name]
             mean, variance = value(law.mean), value(law.variance)
             if family.kind == "normal":
@@ -71,15 +72,25 @@ class _Joint:
             yield chance, {name: outcome for name, (_, outcome) in zip(self.finite, choice, strict=True)}
 
 
-def cases(value: Evaluator, exprs: Sequence[t.Expr], given: Sequence[t.Expr] = ()) -> list[Case]:
+def _joint(value: Evaluator, nodes: Sequence[t.Node]) -> _Joint:
+    names = tuple(value.depends.random(*nodes))
+    return value.remembered(names, lambda: _Joint(value, names))
+
+
+def cases(value: Evaluator, nodes: Sequence[t.Node], given: tuple[t.Expr, ...] = ()) -> list[Case]:
     """The joint law of the expressions, given that each of `given` has its present value."""
-    joint = _Joint(value, [*exprs, *given])
+    joint = _joint(value, [*nodes, *given])
+    prior = value.remembered(joint, lambda: _unconditioned(value, joint))
+    if not given:
+        return prior
+    wanted = tuple(value.depends.random(*nodes))
+    return value.remembered((wanted, given), lambda: _conditioned(value, joint, prior, wanted, given))
+
+
+def _unconditioned(value: Evaluator, joint: _Joint) -> list[Case]:
     draws = Gaussian(value.level, joint.variances)
-    inner = value
-    if joint.normal:
-        inner = value.binding(joint.normal_values(_variables(value, joint.variances)))
-    found = [Case(chance, inner.binding(outcome), draws) for chance, outcome in joint.outcomes()]
-    return _conditioned(value, joint, found, exprs, given) if given else found
+    inner = value.binding(joint.normal_values(_variables(value, joint.variances))) if joint.normal else value
+    return [Case(chance, inner.binding(outcome), draws) for chance, outcome in joint.outcomes()]
 
 
 def _variables(value: Evaluator, variances: list[Scalar]) -> list[Scalar]:
@@ -98,11 +109,10 @@ class _Evidence(NamedTuple):
 
 
 def _conditioned(
-    value: Evaluator, joint: _Joint, prior: list[Case], exprs: Sequence[t.Expr], given: Sequence[t.Expr]
+    value: Evaluator, joint: _Joint, prior: list[Case], wanted: Sequence[str], given: Sequence[t.Expr]
 ) -> list[Case]:
     """Bayes' rule over the finite outcomes, and within each the conditional law of the normal draws."""
     seen = m.column(x for expr in given for x in m.entries(value(expr)))
-    wanted = value.depends.random(*exprs)
     places = [
         at
         for name, (_, start, found) in joint.normal.items()
@@ -193,13 +203,22 @@ def realisations(value: Evaluator, nodes: Sequence[t.Node], *, plain: bool = Fal
     if not value.depends.random(*nodes):
         yield value
         return
-    joint, chance = _Joint(value, nodes), Random(sum(each.seed for each in value.instance.families.values()))
+    joint, seed = _joint(value, nodes), sum(each.seed for each in value.instance.families.values())
 
-    def draw() -> fmpq:
-        return fmpq(chance.randint(-1, 2)) if plain else fmpq(chance.randint(-3 * 10**12, 3 * 10**12), 10**12)
+    def happened(number: int, reach: fmpq, outcome: dict[str, Matrix]) -> Evaluator:
+        chance, fine = Random(seed + number), 10**12
+        draws = (
+            fmpq(chance.randint(-1, 2)) if plain else fmpq(chance.randint(-3 * fine, 3 * fine), fine)
+            for _ in joint.variances
+        )
+        return value.binding(outcome | joint.normal_values([value.one * (x * reach) for x in draws]))
 
     # Only an inequality is likely to fail far out in the tails, or close to the mean, and nowhere else.
     ordered = any(isinstance(each, t.Has) or getattr(each, "operator", "=") != "=" for each in nodes)
-    for reach in REACHES if joint.normal and ordered else REACHES[:1]:
-        for _, outcome in joint.outcomes():
-            yield value.binding({**outcome, **joint.normal_values([draw() * reach for _ in joint.variances])})
+    events = (
+        (reach, outcome)
+        for reach in REACHES[: None if joint.normal and ordered else 1]
+        for _, outcome in joint.outcomes()
+    )
+    for number, event in enumerate(events):
+        yield value.remembered((joint, plain, number), partial(happened, number, *event))

@@ -88,7 +88,7 @@ def assumed(value: Evaluator, relation: t.Relation) -> Iterator[Requirement]:
     if not value.depends.random(relation):
         yield from requirements(value, relation)
         return
-    found = cases(value, [relation])  # type: ignore[list-item]
+    found = cases(value, [relation])
     try:
         yield from [
             each

@@ -40,6 +40,8 @@ SAMPLED = Requirement([[ZERO]], "=", [[ZERO]])
 def truth(requirement: Requirement) -> Truth:
     if requirement is SAMPLED:
         return Truth.CLOSE
+    if requirement.operator == "=" and requirement.left == requirement.right and m.is_exact(requirement.left):
+        return Truth.TRUE
     operator, gap = requirement.operator, requirement.gap
     scale: Scalar = 1
     if arb in m.kinds(gap):

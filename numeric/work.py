@@ -38,6 +38,7 @@ class Work:
         self.unknowns = [
             each.variable.shape for each in self.nodes if isinstance(each, t.Derivative | t.Optimum)
         ]
+        self.known: dict[tuple[int, ...], int] = {}
         self.loops = {each.variable.size for each in self.nodes if isinstance(each, t.Summation)}
         self.has_limit = any(isinstance(each, t.Limit) for each in self.nodes)
         self.has_moment = any(
@@ -46,6 +47,12 @@ class Work:
 
     def __call__(self, sizes: Mapping[str, int], unknowns: int = 0) -> int:
         """`unknowns` is the number of variables that each entry carries derivatives for."""
+        key = (unknowns, *sizes.values())
+        if key not in self.known:
+            self.known[key] = self._estimate(sizes, unknowns)
+        return self.known[key]
+
+    def _estimate(self, sizes: Mapping[str, int], unknowns: int) -> int:
         shapes = [
             (rows.value(sizes), cols.value(sizes), count) for (rows, cols), count in self.shapes.items()
         ]
