@@ -181,6 +181,7 @@ def product(factors: Iterable[Poly]) -> Poly:
     return reduce(mul, factors)
 
 
+@lru_cache(256)
 def identity(size: Size) -> Poly:
     return Poly(Shape(size, size), {(): UNIT})
 
@@ -240,6 +241,7 @@ def stacked(parts: Sequence[Poly]) -> tuple[list[Poly], Poly]:
     return places, add(Shape(height, parts[0].shape.cols), map(mul, places, parts))
 
 
+@lru_cache(1024)
 def is_nonnegative(size: Size) -> bool:
     """Whether it plainly is, for all positive values of the names."""
     return all(factor > 0 for names, factor in size.terms if names) and sum(f for _, f in size.terms) >= 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 from math import factorial, inf
 from typing import Any, TypeVar
@@ -45,19 +45,19 @@ def require(condition: object, what: str) -> None:
         raise Rejected(f"expected {what}")
 
 
-def needs(argument: Any) -> Iterator[Fact]:
+def needs(argument: Any) -> tuple[Fact, ...]:
     """What an argument must meet to mean anything: no denominator is zero, and no size is below 1."""
+    if isinstance(argument, Atom):
+        return _atom_needs(argument)
     if isinstance(argument, Poly):
-        yield from _fits(*(size - ONE for size in argument.shape))
-        for factor in argument.terms.values():
-            yield from (injective(Poly.of(each)) for each in factor.denominators)
-        for each in argument.atoms:
-            yield from _atom_needs(each)
-    elif isinstance(argument, Atom):
-        yield from _atom_needs(argument)
-    elif isinstance(argument, tuple):
-        for part in argument:
-            yield from needs(part)
+        return _poly_needs(argument)
+    return tuple(need for part in argument for need in needs(part)) if isinstance(argument, tuple) else ()
+
+
+@lru_cache(4096)
+def _poly_needs(poly: Poly) -> tuple[Fact, ...]:
+    below = (injective(Poly.of(each)) for factor in poly.terms.values() for each in factor.denominators)
+    return tuple(dict.fromkeys([*_fits(*(size - ONE for size in poly.shape)), *below, *needs(poly.atoms)]))
 
 
 @lru_cache(65536)

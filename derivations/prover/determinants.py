@@ -18,6 +18,9 @@ from derivations.prover.written import written
 
 def determinant(search: Simplifier, each: Atom) -> Iterator[Step]:
     matrix: Poly = each.args[0]
+    # Its sign may be plain now, and not after it is rewritten.
+    if matrix == matrix.T and search.plainly(positive(matrix)):
+        search.learn(*search.use(axiom("det-positive", A=matrix)))
     for first, *rest in written(search.problem, matrix, "Product"):
         if first.shape == (right := m.product(rest)).shape:
             yield axiom("det-product", A=first, B=right)
@@ -93,7 +96,7 @@ def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
         if (scale := words.ratio(search.simplify(matrix * matrix), matrix)) and search.can_divide(scale):
             search.learn(*search.use(axiom("rank-idempotent", S=matrix * scale**-1)))
             yield axiom("rank-multiple", s=Poly.of(scale), A=matrix * scale**-1)
-        for weight in order.weights(search, matrix)[1:]:
+        for weight in order.weights(search, matrix):
             if search.is_zero(search.simplify(matrix * weight) * matrix - matrix):
                 search.learn(*search.use(axiom("rank-idempotent", S=weight * matrix)))
                 yield axiom("rank-left-factor", A=weight, B=matrix)

@@ -21,9 +21,8 @@ HEAVIEST_SQUARED = 400
 def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
     matrix: Poly = letter.args[0]
     if matrix.shape.is_square and search.prove(injective(matrix)):
-        if search.studied.get(letter, (-1,))[0] < search.round:
-            yield from _by_structure(search, letter, matrix)
-            yield axiom("inverse", A=matrix)
+        yield from _by_structure(search, letter, matrix)
+        yield axiom("inverse", A=matrix)
         return
     yield from congruent(search, letter)
     yield from _of_tensor(matrix)

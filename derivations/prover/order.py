@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import cast
 
 from derivations.kernel import matrices as m
 from derivations.kernel.facts import Fact, injective, nonnegative, positive
 from derivations.kernel.matrices import Poly, Word
 from derivations.kernel.proof import Step
-from derivations.kernel.scalars import UNIT, Atom
+from derivations.kernel.scalars import UNIT, Atom, Scalar
 from derivations.prover import words
 from derivations.prover.inverses import corners, diagonal_entry
 from derivations.prover.search import axiom, by, guess
@@ -87,14 +88,21 @@ def as_written(search: Simplifier, fact: Fact) -> Iterator[Step]:
 def known(search: Simplifier, fact: Fact) -> Iterator[Step]:
     subject = fact.subject
     for other in search.known(ORDERS[: 1 + (fact.kind == "nonnegative")], subject):
+        if other == fact:
+            return
         if other.subject == subject:
             yield axiom("definite", A=subject)
-        elif (scale := words.ratio(subject, other.subject)) and (
-            not subject.shape.is_scalar
-            or len(scale.atoms) + len(scale.terms) < len(subject.atoms) + len(subject.scalar.terms)
-        ):
-            if all(search.holds(injective(Poly.of(each))) for each in scale.denominators):
-                yield scaled(fact.kind, Poly.of(scale), other.subject)
+        elif (scale := words.ratio(subject, other.subject)) and _is_simpler(scale, subject):
+            yield scaled(fact.kind, Poly.of(scale), other.subject)
+
+
+def _is_simpler(scale: Scalar, subject: Poly) -> bool:
+    """Whether it is progress to take this factor out."""
+    if not subject.shape.is_scalar:
+        return True
+    whole = subject.scalar
+    smaller = len(scale.atoms) + len(scale.terms) < len(whole.atoms) + len(whole.terms)
+    return smaller and scale.denominators.keys() <= whole.denominators.keys()
 
 
 def palindromes(search: Simplifier, word: Word) -> Iterator[tuple[Poly, Poly]]:
@@ -190,18 +198,12 @@ def by_spectrum(search: Simplifier, fact: Fact) -> Iterator[Step]:
             yield axiom("semidefinite-invertible", A=subject)
 
 
-def weights(search: Simplifier, subject: Poly) -> list[Poly]:
+def weights(search: Simplifier, subject: Poly) -> Iterator[Poly]:
     """Definite matrices that have to do with this one, and are of its shape."""
-    found = [m.identity(subject.shape.rows)]
-    for each in subject.atoms:
-        if each.op == "pinv" and each.shape == subject.shape:
-            found.append(each.args[0])
-        elif each.op == "symmetric" and each.shape == subject.shape:
-            found.append(words.inverse(Poly.of(each)))
-    for word in subject.terms:
-        if len(word) > 1 and search.plainly(positive(m.spelt(word))):
-            found.append(words.inverse(m.spelt(word)))
-    return [each for each in found if search.plainly(positive(each))]
+    inverses = [Poly.of(each) for each in subject.atoms if each.op in ("pinv", "symmetric")]
+    for each in (*inverses, *(m.spelt(word) for word in subject.terms if len(word) > 1)):
+        if each.shape == subject.shape and search.plainly(positive(each)):
+            yield words.inverse(each)
 
 
 def projection(search: Simplifier, fact: Fact) -> Iterator[Step]:
@@ -212,7 +214,9 @@ def projection(search: Simplifier, fact: Fact) -> Iterator[Step]:
         and not subject.shape.is_scalar
         and 0 < len(subject.terms) <= MOST_TERMS_TO_SQUARE
     ):
-        for weight in weights(search, subject)[: 1 if not search.fuel else None]:
+        for weight in chain(
+            [m.identity(subject.shape.rows)], weights(search, subject) if search.fuel else ()
+        ):
             squared = search.simplify(search.simplify(subject * weight) * subject)
             if scale := words.ratio(squared, subject):
                 if all(search.plainly(injective(Poly.of(each))) for each in scale.denominators):
@@ -257,6 +261,9 @@ def completed_square(search: Simplifier, fact: Fact) -> Iterator[Step]:
         for part in (cross, _one_sided(search, cross, start)) if start and len(cross.terms) > 1 else ():
             yield from less_square(search, fact, part * factor**-1, weight)
         bare = Poly(weight.shape, {middle: UNIT})
+        if middle and start != middle and search.plainly(positive(bare)):
+            cross = words.without_prefix(subject, start[: -len(middle)])
+            yield from less_square(search, fact, words.inverse(weight) * cross, weight)
         for _, inner in _negative_inverses(search, subject):
             for basis, metric in (pair for each in inner.terms for pair in palindromes(search, each)):
                 if basis.shape.rows is outer.shape.rows:
@@ -318,18 +325,13 @@ def less_known(search: Simplifier, fact: Fact) -> Iterator[Step]:
             continue
         for part in words.terms(other):
             scale = words.ratio(cast(Poly, target), part)
-            if (
-                scale
-                and (part.weight or not scale.atoms)
-                and not set(scale.denominators) & set(part.atoms) - set(subject.atoms)
-            ):
-                if all(
-                    search.holds(injective(Poly.of(each))) for each in scale.denominators
-                ) and search.plainly(nonnegative(Poly.of(scale))):
-                    for kind in ORDERS:
-                        with search.fuelled(0):
-                            search.use(scaled(kind, Poly.of(scale), other))
-                    yield from parted(search, fact, other * scale)
+            if not scale or (scale.atoms and not part.weight) or not _is_simpler(scale, subject):
+                continue
+            for kind in ORDERS:
+                with search.fuelled(0):
+                    search.use(scaled(kind, Poly.of(scale), other))
+            if search.holds(nonnegative(other * scale)):
+                yield from parted(search, fact, other * scale)
 
 
 @guess

@@ -31,6 +31,7 @@ class WordRules:
         self.special: dict[Atom, None] = {}  # letters seen that merge with their neighbours
         self.pairs: list[tuple[int, int, tuple[Word, ...], list[Multiple]]] = []
         self.ticket = count()
+        self.version = 0
 
     def matches(self, word: Word) -> Iterator[tuple[int, Word]]:
         for at, letter in enumerate(word):
@@ -91,6 +92,7 @@ class WordRules:
         stale = [other for other, old in self.rules.items() if strong and _is_outdated(other, old, lead)]
         displaced = [self.rules.pop(other) for other in stale]
         self.rules[lead] = relation
+        self.version += 1
         self.lengths.setdefault(lead[0], {})[len(lead)] = None
         for other in self.rules:
             self.overlap(lead, other)

@@ -74,6 +74,8 @@ class Search:
         self.active.add(fact)
         try:
             if any(self.attempt(tactic, fact) for tactic in self.tactics.get(fact.kind, ())):
+                # This may have failed only because the fact just proved was still open.
+                self.failed.pop(injective(fact.subject), None)
                 return True
         finally:
             self.active.discard(fact)

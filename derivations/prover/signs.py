@@ -12,7 +12,7 @@ from derivations.kernel.calculus import gradient, jacobian
 from derivations.kernel.facts import Fact, nonnegative, positive
 from derivations.kernel.matrices import Poly
 from derivations.kernel.proof import Step
-from derivations.kernel.scalars import Atom, Scalar
+from derivations.kernel.scalars import DIVISOR, Atom, Scalar
 from derivations.prover import order, words
 from derivations.prover.order import scaled, square
 from derivations.prover.search import axiom, by, guess
@@ -35,9 +35,10 @@ def factored(search: Simplifier, fact: Fact) -> Iterator[Step]:
         half = base ** (power // 2)
         yield square(kind, half, subject * half**-2)
     elif len(powers) > 1:
-        for part in (base, -base):
-            if search.prove(Fact(kind, (part,))):
+        for prove in (search.plainly, search.prove):
+            if part := next((each for each in (base, -base) if prove(Fact(kind, (each,)))), None):
                 yield scaled(kind, part, subject * part**-1)
+                break
     elif abs(number) != 1:
         yield scaled(kind, words.number(abs(number)), subject * Scalar.of(1 / abs(number)))
 
@@ -112,6 +113,8 @@ def quadratic(search: Simplifier, fact: Fact) -> Iterator[Step]:
     """Complete the square in one variable."""
     subject = fact.subject
     if not subject.shape.is_scalar or len(subject.scalar.terms) < 2:
+        return
+    if sum(each.op == DIVISOR for each, _ in subject.scalar.factors[1]) > 1:
         return
     unknowns = [each for each in subject.free if each.op != "size" and m.degree(subject, each) == 2]
     for unknown in sorted(

@@ -40,7 +40,7 @@ class Simplifier(Search):
         self.weak: list[Poly] = []  # scalar equations that are no rule at all
         self.version = 0  # counts the rules, so that stale normal forms can be told
         self.normal: dict[Poly, tuple[int, Poly]] = {}
-        self.studied: dict[Atom, tuple[int, int]] = {}
+        self.studied: dict[Atom, object] = {}
         self.studying: set[Atom] = set()
         self.related: set[Poly] = set()
         self.facts: dict[Fact, None] = {}  # of order and rank
@@ -102,20 +102,27 @@ class Simplifier(Search):
         return poly
 
     def study(self, each: Atom) -> None:
-        """Learn what the theory of an atom has to say, once for each state of the rules."""
-        stamp = self.round, self.version
-        if each.op not in self.theories or self.studied.get(each) == stamp or each in self.studying:
+        """Learn what the theory of an atom has to say, and again whenever it may have more to say."""
+        if each.op not in self.theories or each in self.studying or self.is_gone(each):
             return
         self.studying.add(each)
         try:
-            with self.fuelled(min(self.round + 1, 2)), suppress(Rejected):
-                for step in () if self.is_gone(each) else self.theories[each.op](self, each):
-                    self.learn(*self.use(step), prefer=each)
-                    if self.is_gone(each):
-                        break
+            if each not in self.studied or self.studied[each] != self.state(each):
+                with self.fuelled(min(self.round + 1, 2)), suppress(Rejected):
+                    for step in self.theories[each.op](self, each):
+                        self.learn(*self.use(step), prefer=each)
+                        if self.is_gone(each):
+                            break
+                self.studied[each] = None if self.is_gone(each) else self.state(each)
         finally:
             self.studying.discard(each)
-        self.studied[each] = self.round, self.version
+
+    def state(self, each: Atom) -> object:
+        if each.op == "trace":
+            return self.round, self.words.version
+        if each.op == "pinv" and self.holds(injective(each.args[0])):
+            return self.round
+        return self.round, [self.simplify(arg) for arg in each.args if isinstance(arg, Poly)]
 
     def is_settled(self, each: Atom) -> bool:
         """Studying one atom in the middle of another tangles the two, so it is done only where needed."""
