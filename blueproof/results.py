@@ -36,6 +36,7 @@ class Excerpt:
     start: int
     end: int
     note: str = ""
+    cell: int | None = None  # of a notebook, where `line` counts within it
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ class StepResult:
     message: str = ""
     conditions: list[str] = field(default_factory=list)
     excerpt: Excerpt | None = None
+    is_question: bool = False  # it fails under declarations that were guessed
 
 
 @dataclass(frozen=True)
@@ -118,13 +120,18 @@ class ClaimResult:
     shapes: list[Factor] = field(default_factory=list)  # around a clash of shapes
     notes: list[str] = field(default_factory=list)  # what its first wrong step means for the rest
     numeric: Numeric | None = None
+    cell: int | None = None
+    in_document: bool = False
     seconds: float = field(default=0.0, compare=False)
 
     @property
-    def skips(self) -> list[StepResult | ClaimResult]:
-        """Its skipped steps, or itself if it was skipped before it had any."""
-        parts: list[StepResult | ClaimResult] = [*self.steps] or [self]
-        return [part for part in parts if part.verdict == "skipped"]
+    def parts(self) -> list[StepResult]:
+        """Its steps, or itself as one if it got its verdict before it had any."""
+        return self.steps or [StepResult(self.line, self.verdict, message=self.message, excerpt=self.excerpt)]
+
+    @property
+    def skips(self) -> list[StepResult]:
+        return [part for part in self.parts if part.verdict == "skipped"]
 
     @property
     def was_checked(self) -> bool:
@@ -145,20 +152,22 @@ class StatementError:
 class Report:
     claims: list[ClaimResult]
     errors: list[StatementError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # declarations that were guessed, and files left unread
+    may_be_empty: bool = field(default=False, kw_only=True)
     # What was checked, for pages that typeset it. It is no part of the JSON.
     scripts: Sequence[Script] = field(default=(), repr=False, compare=False, kw_only=True)
 
     @property
     def ok(self) -> bool:
         """Checking nothing is no success."""
-        checked = any(claim.was_checked for claim in self.claims)
+        checked = self.may_be_empty or any(claim.was_checked for claim in self.claims)
         return checked and not self.errors and all(claim.ok for claim in self.claims)
 
     def to_json(self) -> str:
         import json
 
         record = asdict(replace(self, scripts=()))
-        del record["scripts"]
+        del record["scripts"], record["may_be_empty"]
         return json.dumps({"ok": self.ok, **record})
 
     def __bool__(self) -> bool:
@@ -169,3 +178,8 @@ class Report:
         from blueproof.terminal import Terminal
 
         return Terminal().report(self)
+
+    def _repr_html_(self) -> str:
+        from blueproof.notebook import report_html
+
+        return report_html(self)

@@ -59,6 +59,17 @@ class Theorem:
 
         return to_sympy(self.statement.relation, self.statement.context)
 
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        from derivations.syntax.mathml import mathml
+
+        heading = f"<strong>{'A mistake: ' * self.claim.is_mistake}{escape(self.title)}</strong>"
+        given = ", ".join(mathml(printing.latex(each)) for each in self.assumptions)
+        lines = [f"{heading} (<code>{escape(self.label)}</code>)", given and f"Given {given}:"]
+        lines += [mathml(self.latex), escape(self.meaning)]
+        return "".join(f"<p>{line}</p>" for line in lines if line)
+
     def __str__(self) -> str:
         context, relation = self.statement.context, self.statement.relation
         declared = (each for each in context.declarations if not printing.is_unstated(each.symbol))

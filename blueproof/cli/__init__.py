@@ -15,9 +15,9 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from blueproof import __version__
-from blueproof.cli import check, listing
+from blueproof.cli import check, explain, init, listing
 
-SUBCOMMANDS = (check, listing)
+SUBCOMMANDS = (check, init, explain, listing)
 
 WRONG_CALL = 2
 INTERRUPTED = 130  # as a shell reports SIGINT

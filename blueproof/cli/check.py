@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from dataclasses import replace
 from pathlib import Path
 
+from blueproof.cli.html import html_file
 from blueproof.options import Options
 
 
@@ -20,7 +22,15 @@ def add_to(subparsers: _SubParsersAction[ArgumentParser]) -> None:
     parser.set_defaults(run=run)
     add = parser.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="a file, a folder, or - for standard input")
-    add("--json", action="store_true", help="print one JSON object and nothing else")
+    add(
+        "--json",
+        dest="format",
+        action="store_const",
+        const="json",
+        help="print one JSON object and nothing else",
+    )
+    add("--format", choices=("text", "json", "github"), help="github: annotations for a pull request")
+    add("--html", type=Path, metavar="FILE", help="also write the report as one page that needs nothing else")
     add("--given", type=Path, metavar="FILE", help="put this file's statements in front of each input")
     add("--only", action="append", default=[], metavar="PATTERN", help="only labels that contain this")
     add("--size", action="append", default=[], type=_size, metavar="T=60", help="pin a size of the instances")
@@ -35,24 +45,43 @@ def add_to(subparsers: _SubParsersAction[ArgumentParser]) -> None:
     )
     add("--require-proof", action="store_true", help="fail a claim that is only tested")
     add("--show-skipped", action="store_true", help="list what was skipped, with the reasons")
+    add("--allow-empty", action="store_true", help="succeed even if nothing was checked")
     add("-j", "--jobs", type=int, default=1, metavar="N", help="check sections in N processes")
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("documents").add_argument
+    add("--macros", action="append", default=[], type=Path, metavar="FILE", help="take this file's macros")
+    add("--root", type=Path, metavar="DIR", help="read inputs below this folder (default: the file's own)")
+    kinds = ("proof", "tex", "md", "ipynb", "lyx")
+    add("--as", dest="kind", choices=kinds, help="what standard input holds (default: told from its content)")
 
 
 def run(call: Namespace) -> int:
     from blueproof.checking import check_scripts
     from blueproof.cli.progress import with_bar
     from blueproof.cli.workers import pool
-    from blueproof.inputs import gather
+    from blueproof.inputs import Reading, gather
     from blueproof.terminal import Terminal, wants_colour
 
     options = Options(
         call.digits, call.seed, call.timeout, call.require_proof, dict(call.size), (*call.only,)
     )
-    scripts = gather(call.paths, call.given, options)
+    page = html_file(call.html, [*call.paths, call.given])
+    scripts = gather(call.paths, call.given, options, Reading(call.macros, call.root, call.kind))
     with pool(call.jobs) as executor:
         report = check_scripts(scripts, options, executor, with_bar)
+    report = replace(report, may_be_empty=call.allow_empty)
     terminal = Terminal(wants_colour(sys.stdout), call.show_skipped)
-    print(report.to_json() if call.json else terminal.report(report, as_table=not call.paths))
+    if call.format == "github":
+        from blueproof.annotations import commands
+
+        print(*commands(report, show_skipped=call.show_skipped), sep="\n")
+    else:
+        print(report.to_json() if call.format == "json" else terminal.report(report, as_table=not call.paths))
+    if page:
+        page.write_as_written(report, options, ", ".join(map(str, call.paths)) or "The built-in library")
     return 0 if report.ok else 1
 
 

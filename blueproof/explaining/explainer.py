@@ -1,0 +1,93 @@
+"""From a report to an explanation of each of its claims."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from time import monotonic
+
+from blueproof.checking import TURN, sections
+from blueproof.explaining.assumptions import weighed
+from blueproof.explaining.chains import Narrator
+from blueproof.explaining.examples import illustrated
+from blueproof.explaining.proofs import Proofs, conclusions
+from blueproof.explaining.records import Explanation
+from blueproof.explaining.setting import setting
+from blueproof.options import Options
+from blueproof.results import HOLDING, ClaimResult, Report
+from derivations.syntax.claims import Claim
+from numeric import Examiner
+
+
+@dataclass(frozen=True)
+class Depth:
+    """What to add to the verdicts and reasons."""
+
+    steps: bool = True  # short steps in place of leaps
+    assumptions: bool = True
+    examples: bool = True
+
+
+IN_FULL = Depth()
+AS_WRITTEN = Depth(steps=False, assumptions=False)
+
+
+def explanations(
+    report: Report, options: Options | None = None, depth: Depth = IN_FULL
+) -> Iterator[Explanation]:
+    """One for each claim of the report, in its order. The verdicts are the report's own."""
+    options = options or Options()
+    results = iter(report.claims)
+    result = next(results, None)
+    for section in (section for script in report.scripts for section in sections(script)):
+        explainer = _Explainer(section, options, depth)
+        for claim in section:
+            if result and (result.file, result.line, result.label) == _place(claim):
+                with TURN:
+                    explanation = explainer.explained(claim, result)
+                yield explanation
+                result = next(results, None)
+
+
+def _place(claim: Claim) -> tuple[str, int, str]:
+    return claim.span.source.name, claim.span.line, claim.label
+
+
+class _Explainer:
+    def __init__(self, section: Sequence[Claim], options: Options, depth: Depth) -> None:
+        self.timeout, self.depth = options.timeout, depth
+        self.proofs = Proofs(section, options.timeout)
+        self.examiner = Examiner(options.digits, options.seed, options.sizes)
+
+    def explained(self, claim: Claim, result: ClaimResult) -> Explanation:
+        try:
+            return self.in_depth(claim, result)
+        except (RecursionError, MemoryError):
+            # The verdict stands, and is shown with the author's own text.
+            return Explanation(claim, result)
+
+    def in_depth(self, claim: Claim, result: ClaimResult) -> Explanation:
+        if claim.error or not claim.scope or not result.steps:
+            return Explanation(claim, result)
+        narrator = Narrator(claim, result, self.proofs, self.examiner)
+        chains = narrator.chains(expand=self.depth.steps)
+        cited = sorted(narrator.quoted, key=str)
+        goals = conclusions(claim)
+        # An implication's premises are among its goals' assumptions, but are printed in the claim.
+        context = goals[0].context if goals and not narrator.argument.arrows else claim.scope.context
+        relations = [link.relation for chain in chains for link in chain.links]
+        needs = setting(claim.scope, context, [*relations, *(goal.relation for goal in goals), *cited])
+        is_one_chain = len(narrator.argument.stages) == len(goals) == 1 and len(relations) > 1
+        found = Explanation(claim, result, needs, chains, goals[0].relation if is_one_chain else None)
+        if result.verdict == "proved" and self.depth.assumptions:
+            premises = (
+                it for goal in goals for it in goal.context.assumptions if it not in context.assumptions
+            )
+            given = replace(needs, assumptions=tuple(dict.fromkeys((*needs.assumptions, *premises))))
+            found = replace(
+                found, assumptions=tuple(weighed(goals, given, narrator.quoted, self.examiner, self.timeout))
+            )
+        if result.verdict in HOLDING and self.depth.examples:
+            example, approach = illustrated(goals[0], needs, self.examiner, monotonic() + self.timeout)
+            found = replace(found, example=example, approach=approach)
+        return found

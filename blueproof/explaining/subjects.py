@@ -1,0 +1,32 @@
+"""What `explain` is asked about: a theorem of the library, some input, or the whole library."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from os import PathLike
+
+from blueproof.checking import Progress, check_scripts
+from blueproof.inputs import Input, gather
+from blueproof.options import Options
+from blueproof.results import Report
+from derivations import theorem
+
+
+def report_on(
+    subject: Input | None,
+    given: Input | None,
+    options: Options,
+    progress: Progress = lambda results, total: results,
+) -> Report:
+    """A string with no space in it is a label, since no statement can be written without one."""
+    if subject is None or isinstance(subject, PathLike) or len(subject.split()) != 1:
+        scripts = gather([] if subject is None else [subject], given, options)
+        return check_scripts(scripts, options, None, progress)
+    try:
+        label = theorem(subject).label
+    except KeyError as error:
+        raise ValueError(error.args[0]) from None
+    # A pattern matches any part of a label, so it may bring in others.
+    options = replace(options, only=(label,))
+    report = check_scripts(gather([], given, options), options)
+    return replace(report, claims=[each for each in report.claims if each.label == label])
