@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import TYPE_CHECKING
 
 from blueproof.checking import check_scripts
-from blueproof.inputs import Input, gather
+from blueproof.inputs import Input, Reading, gather
 from blueproof.options import Options
 from blueproof.results import Report
 
@@ -23,9 +24,14 @@ def check(
     require_proof: bool = False,
     sizes: Mapping[str, int] | None = None,
     only: str | Sequence[str] = (),
+    macros: Sequence[str | PathLike[str]] = (),
+    root: str | PathLike[str] | None = None,
     executor: Executor | None = None,
 ) -> Report:
-    """Check `.proof` text (a string), files and folders (each a `Path`), or with no input the library.
+    """Check text (a string), files and folders (each a `Path`), or with no input the library.
+
+    Each is in the `.proof` language or is a document. For documents, `macros` names files of macros, and
+    `root` the folder below which inputs are read.
 
     Bad input comes back as a verdict. Only an unreadable file (`UnreadableFile`) or a wrong option
     (`ValueError`) raises.
@@ -36,4 +42,4 @@ def check(
     """
     patterns = (only,) if isinstance(only, str) else tuple(only)
     options = Options(digits, seed, timeout, require_proof, dict(sizes or {}), patterns)
-    return check_scripts(gather(inputs, given, options), options, executor)
+    return check_scripts(gather(inputs, given, options, Reading(macros, root)), options, executor)

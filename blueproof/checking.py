@@ -1,7 +1,7 @@
 """Check scripts, wherever they were read from: here in order, or section by section on an executor.
 
-A claim or a step whose error has the fault `unread` or `unclaimed` is `skipped`, with that error's message
-as the reason. No input raises: whatever goes wrong inside costs one claim, as `undecided`.
+A claim or a step whose error has the fault `unread`, `unclaimed` or `question` is `skipped`, with that
+error's message as the reason. No input raises: whatever goes wrong inside costs one claim, as `undecided`.
 """
 
 from __future__ import annotations
@@ -46,7 +46,8 @@ def check_scripts(
         results = chain.from_iterable(map(_collected, futures, parts, [options] * len(parts)))
     total = sum(len(_selected(part, options)) for part in parts)
     errors = [recording.statement_error(error) for script in scripts for error in script.errors]
-    return Report(list(progress(results, total)), errors, scripts=scripts)
+    notes = [note for script in scripts for note in script.notes]
+    return Report(list(progress(results, total)), errors, notes, scripts=scripts)
 
 
 def sections(script: Script) -> list[tuple[Claim, ...]]:

@@ -17,7 +17,7 @@ from derivations.prover import impossible_inverse, prove, taken_for_granted, why
 from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Claim, Goal, Step
 from derivations.syntax.source import Fault, InputError
-from derivations.syntax.tree import Has
+from derivations.syntax.tree import Relation
 from numeric import Counterexample, Examiner, Finding
 
 if TYPE_CHECKING:
@@ -27,7 +27,14 @@ DISAGREEMENT = (
     "BUG IN BLUEPROOF: the kernel accepted a proof of this, and the numeric check refutes it. "
     "Trust neither, and please report this input"
 )
-_NOT_INVALID: dict[Fault, Verdict] = {"ambiguous": "undecided", "unread": "skipped", "unclaimed": "skipped"}
+_NOT_INVALID: dict[Fault, Verdict] = {
+    "ambiguous": "undecided",
+    "unread": "skipped",
+    "unclaimed": "skipped",
+    "question": "skipped",
+}
+# The share of a claim's time that one other reading of a document's step may take.
+_SHARE_OF_AN_ALTERNATIVE = 0.2
 
 
 def verdict_of(error: InputError) -> Verdict:
@@ -47,7 +54,7 @@ class Ruling:
     confirmed: bool = False  # whether the finding is that of the high-precision check
     searched: int = 0  # instances of the wide search, for a step without a proof
     counterexample: Counterexample | None = None
-    conditions: tuple[Has, ...] = ()
+    conditions: tuple[Relation, ...] = ()
     for_ends: Step | None = None  # the refuted ends, if this step only takes the blame for them
 
     @staticmethod
@@ -66,8 +73,10 @@ class Judgement:
 
     @property
     def decisive(self) -> Ruling:
-        """The first of the rulings with the worst verdict."""
-        return min(self.steps + self.ends, key=lambda ruling: VERDICTS.index(ruling.verdict))
+        """The first of the rulings with the worst verdict. A definition that opens a chain does not count."""
+        first, *rest = rulings = self.steps + self.ends
+        is_opening = first.error is not None and first.error.fault == "unclaimed"
+        return min(rest if rest and is_opening else rulings, key=lambda it: VERDICTS.index(it.verdict))
 
 
 class Judge:
@@ -81,8 +90,15 @@ class Judge:
     def claim(self, claim: Claim) -> Judgement:
         deadline = monotonic() + self.options.timeout
         rulings: list[Ruling] = []
-        for step in claim.steps + claim.ends:
-            rulings.append(self.step(step, rulings, deadline))
+        for step in claim.steps:
+            rulings.append(self.reconsidered(self.step(step, rulings, deadline), rulings, deadline))
+        # The ends say nothing of a chain whose steps were read in another way.
+        if all(
+            ruling.step is step and ruling.verdict != "skipped"
+            for ruling, step in zip(rulings, claim.steps, strict=True)
+        ):
+            for step in claim.ends:
+                rulings.append(self.step(step, rulings, deadline))
         count = len(claim.steps)
         # Only the counterexample that will be shown is worth shrinking.
         first = next((at for at, ruling in enumerate(rulings) if ruling.verdict in FAILING), None)
@@ -113,6 +129,21 @@ class Judge:
         if ruling.verdict in (*HOLDING, "refuted"):
             return replace(ruling, conditions=taken_for_granted(goal, deadline))
         return ruling
+
+    def reconsidered(self, ruling: Ruling, earlier: Sequence[Ruling], deadline: float) -> Ruling:
+        """A document's step that does not hold may have been misread: see `Step`."""
+        step = ruling.step
+        if ruling.verdict in HOLDING or ruling.message == DISAGREEMENT:
+            return ruling
+        for goal, excuse, given in step.alternatives():
+            soon = min(deadline, monotonic() + _SHARE_OF_AN_ALTERNATIVE * self.options.timeout)
+            other = self.step(Step(step.written, goal), earlier, soon)
+            if other.verdict in HOLDING:
+                passed = replace(other, conditions=(*given, *other.conditions))
+                return Ruling.of_error(step, excuse) if excuse else passed
+            if monotonic() >= deadline:
+                return Ruling(step, "undecided", f"the time limit of {self.options.timeout:g} s ran out")
+        return Ruling.of_error(step, step.doubt) if step.doubt else ruling
 
     def examined(self, step: Step, goal: Goal, lemmas: Sequence[Proved], deadline: float) -> Ruling:
         def ruled(verdict: Verdict, finding: Finding) -> Ruling:

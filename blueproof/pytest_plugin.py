@@ -1,16 +1,20 @@
-"""The pytest plugin: each claim of each `.proof` file is a test, and the run ends with their table.
+"""The pytest plugin: each claim of a `.proof` file or a document is a test, and a table ends the run.
 
 Every pytest run loads this module, so it imports nothing of the product until it meets such a file.
 """
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Generator
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pluggy
 import pytest
 
+DOCUMENTS = (".tex", ".md", ".qmd", ".rmd", ".ipynb", ".lyx")
 ROW = "blueproof_row"  # the attribute of a test report that carries its row, across xdist workers too
 
 
@@ -20,14 +24,37 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--blueproof-seed", type=int, metavar="N", help="seed of the instances")
     add("--blueproof-timeout", type=float, metavar="SECONDS", help="time limit for each claim")
     add("--blueproof-require-proof", action="store_true", help="fail a claim that is only tested")
+    parser.addini(
+        "blueproof_documents",
+        "patterns of the documents to check, besides those with `proof:` comments",
+        "args",
+    )
+    parser.addini("blueproof_given", "a file of declarations for the documents")
+    parser.addini("blueproof_macros", "files of macros for the documents", "paths")
+    parser.addini("blueproof_root", "the folder below which documents may read their inputs")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.suffix != ".proof":
-        return None
-    from blueproof.pytest_items import ProofFile
+    if file_path.suffix == ".proof":
+        from blueproof.pytest_items import ProofFile
 
-    return ProofFile.from_parent(parent, path=file_path)
+        return ProofFile.from_parent(parent, path=file_path)
+    if file_path.suffix.lower() not in DOCUMENTS:
+        return None
+    relative = Path(os.path.relpath(file_path, parent.config.rootpath)).as_posix()
+    is_named = any(fnmatch(relative, pattern) for pattern in parent.config.getini("blueproof_documents"))
+    if not (is_named or _may_have_comments(file_path)):
+        return None
+    from blueproof.pytest_items import DocumentFile
+
+    return DocumentFile.from_parent(parent, path=file_path, is_named=is_named)
+
+
+def _may_have_comments(path: Path) -> bool:
+    try:
+        return bool(re.search(rb"(?:%|<!--)(?:\s|\\n)*proof:", path.read_bytes()))
+    except OSError:
+        return False
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -32,4 +32,6 @@ def excerpt(span: Span, note: str = "") -> Excerpt:
     skipped = max(0, min(start - LONGEST_QUOTE // 4, len(line) - LONGEST_QUOTE))
     text = clipped("..." + line[skipped + 3 :] if skipped else line)
     start, end = start - skipped, min(end - skipped, len(text))
-    return Excerpt(span.source.name, span.line, span.column, text, start, max(end, start + 1), note)
+    return Excerpt(
+        span.source.name, span.line, span.column, text, start, max(end, start + 1), note, span.source.cell
+    )

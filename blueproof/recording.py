@@ -60,6 +60,8 @@ def bare_result(claim: Claim, verdict: Verdict, message: str) -> ClaimResult:
         title=claim.title,
         message=message,
         excerpt=excerpt(span),
+        cell=span.source.cell,
+        in_document=claim.macros is not None,
     )
 
 
@@ -91,7 +93,7 @@ def _is_ok(
         return verdict == "refuted" or (verdict == "invalid" and faults <= {"shape", "meaning"})
     if verdict not in (*HOLDING, "skipped"):
         return False
-    return not options.require_proof or ("tested" not in verdicts and "unread" not in faults)
+    return not options.require_proof or ("tested" not in verdicts and not faults & {"unread", "question"})
 
 
 def _step(ruling: Ruling, of_claim: list[str]) -> StepResult:
@@ -103,6 +105,7 @@ def _step(ruling: Ruling, of_claim: list[str]) -> StepResult:
         "" if ruling.verdict in HOLDING else _message(ruling),
         [condition for condition in _conditions([ruling]) if condition not in of_claim],
         _excerpt(ruling),
+        is_question=bool(ruling.error and ruling.error.fault == "question"),
     )
 
 
@@ -215,7 +218,7 @@ def _independence(goal: Goal) -> list[str]:
 def _numeric(rulings: tuple[Ruling, ...], options: Options) -> Numeric:
     findings = [ruling.finding for ruling in rulings if ruling.finding]
     residuals = [each.max_residual for each in findings if each.max_residual is not None]
-    precise = all(ruling.confirmed for ruling in rulings)
+    precise = all(ruling.confirmed for ruling in rulings if ruling.finding)
     return Numeric(
         "mpmath" if precise else "python-flint",
         options.digits if precise else None,

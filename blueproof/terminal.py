@@ -43,7 +43,7 @@ class Row(NamedTuple):
         numeric = claim.numeric
         figures = (numeric.instances, numeric.digits, numeric.max_residual) if numeric else (None,) * 3
         instances, digits, residual = ("-" if figure is None else str(figure) for figure in figures)
-        name = clipped(claim.label) or f"{os.path.basename(claim.file)}:{claim.line}"
+        name = clipped(claim.label) or _place(os.path.basename(claim.file), claim.cell, claim.line)
         mistake = ["a mistake, caught" if claim.ok else "a mistake, NOT caught"] * claim.mistake
         method = [f"checked by {numeric.method}"] if numeric and numeric.max_residual is None else []
         note = "; ".join([*mistake, *remarks(claim), *method])
@@ -59,6 +59,7 @@ class Terminal:
         blocks = (
             [self.table([Row.of(claim) for claim in report.claims])] if as_table and report.claims else []
         )
+        blocks += ("\n    ".join(map(escaped, f"note: {note}".split("\n"))) for note in report.notes)
         if not as_table:
             blocks.append(
                 "\n".join(line for claim in report.claims if claim.ok for line in self.passed(claim))
@@ -81,19 +82,24 @@ class Terminal:
     def passed(self, claim: ClaimResult) -> Iterator[str]:
         if claim.verdict == "skipped":
             yield from self.skips(claim)
+            place = _place(claim.file, claim.cell, claim.line)
+            yield from (escaped(f"{place}: partly checked, {remark}") for remark in remarks(claim))
             return
         if claim.mistake:
             message = f"a mistake, caught: {claim.message}"
         else:
             residual = claim.numeric and claim.numeric.max_residual
             message = _about(claim) + (f" (residual {residual})" if residual else "")
-        place = escaped(f"{claim.file}:{claim.line}")
+        place = escaped(_place(claim.file, claim.cell, claim.line))
         yield f"{place}: {self.painted(claim.verdict, _colour(claim))}: {escaped(message)}"
         yield from (f"    {escaped(remark)}" for remark in remarks(claim))
+        yield from self.skips(claim)
 
     def skips(self, claim: ClaimResult) -> Iterator[str]:
-        for each in claim.skips if self.show_skipped else ():
-            yield escaped(f"{claim.file}:{each.line}: skipped: {each.message}")
+        for each in (each for each in claim.skips if self.show_skipped or each.is_question):
+            word = self.painted("question", "yellow") if each.is_question else "skipped"
+            reason = ": ".join(filter(None, [clipped(each.text), each.message]))
+            yield f"{escaped(_place(claim.file, claim.cell, each.line))}: {word}: {escaped(reason)}"
 
     def diagnostic(self, claim: ClaimResult) -> str:
         """Why this claim keeps the run from passing."""
@@ -117,7 +123,7 @@ class Terminal:
         number = f" {at.line}"
         margin = self.painted(" " * len(number) + " |", "blue")
         marks = "^" * max(1, _width(at.text[at.start : at.end])) + f" {at.note}".rstrip()
-        place = self.painted(f"{at.file}:{at.line}:{at.column}:", "bold")
+        place = self.painted(f"{_place(at.file, at.cell, at.line)}:{at.column}:", "bold")
         lines = [
             f"{place} {self.painted(verdict, colour)}: {escaped(message)}",
             margin,
@@ -156,7 +162,25 @@ def summary(report: Report) -> str:
         (skipped, f"{_noun(skipped, 'step')} skipped"),
     ]
     parts = ["nothing was checked"] * (not claims) + [f"{count} {what}" for count, what in counts if count]
+    if claims and any(claim.in_document for claim in report.claims):
+        parts = [*_counted_steps(report), *(f"{count} {what}" for count, what in counts[-4:-1] if count)]
     return f"{'ok' if report.ok else 'FAILED'}: {', '.join(parts)}"
+
+
+def _counted_steps(report: Report) -> Iterator[str]:
+    """A document has no claims of its own to count."""
+    steps = Counter(step.verdict for claim in report.claims if not claim.mistake for step in claim.parts)
+    failed = sum(steps[verdict] for verdict in FAILING)
+    checked = failed + sum(steps[verdict] for verdict in HOLDING)
+    passed = ", ".join(f"{steps[it]} {it}" for it in reversed(HOLDING) if steps[it])
+    yield f"{checked} {_noun(checked, 'step')} checked" + f" ({passed})" * bool(passed)
+    yield f"{failed} failed"
+    yield from [f"{steps['undecided']} undecided"] if steps["undecided"] else []
+    yield f"{steps['skipped']} skipped"
+
+
+def _place(file: str, cell: int | None, line: int) -> str:
+    return f"{file}:{line}" if cell is None else f"{file}:cell {cell}:{line}"
 
 
 def _noun(count: int, word: str) -> str:

@@ -113,8 +113,8 @@ def _lyx(source: Source) -> Iterator[Page]:
     for line in re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", source.text):
         if opener := re.match(r"\\begin_(?:inset (\w+)|(preamble))", line):
             insets.append(opener[1] or opener[2])
-            rest = line[opener.end() :]
-            line = _blank(opener[0]) + (rest if insets[-1] in _LYX_KEPT else _blank(rest))
+            rest, is_kept = line[opener.end() :], insets[-1] in _LYX_KEPT and not {*insets} & {*_LYX_HIDDEN}
+            line = _blank(opener[0]) + (rest if is_kept else _blank(rest))
         elif line.startswith(("\\end_inset", "\\end_preamble")):
             del insets[-1:]
             line = _blank(line)

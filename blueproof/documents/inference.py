@@ -69,6 +69,7 @@ class Survey:
     def _provisional(self) -> Scope:
         """Every name as a symbol, even one that the document defines."""
         sides = [side for chain in self.chains for side in chain.sides]
+        sides += (each.tokens for each in self.descriptions)
         targets = [site.target for chain in self.chains for site in definitions.sites(chain)]
         self.defined = {found.name for found in targets}
         calls = {found.name for found in targets if found.form == "call"}

@@ -188,7 +188,7 @@ class Scanner:
         try:
             allowed = [path for path in paths if path.resolve().is_relative_to(self.root.resolve())]
             path = next((path for path in allowed if path.is_file()), None)
-            if not allowed:
+            if path is None and len(allowed) < len(paths):
                 return refuse(f"it is not below `{self.root}`. Give `--root DIR` to read from a wider folder")
             if path is None:
                 return refuse("there is no such file")

@@ -134,6 +134,8 @@ def why_imposed(place: Place, reading: Reading) -> tuple[str, prose.Cue]:
         by_form = roles.why_a_condition(relation, laws) if is_solved else ""
         return (by_form, "case") if by_form.startswith("it pins") else ("", "")
     by_form = roles.why_a_condition(relation, laws)
+    if by_form.startswith("it ties") and re.match(r"\W*for (?:all|any|every)\b", chain.trail):
+        by_form = ""
     kind = (
         cue if cue in ("assumption", "case") else "case" if roles.is_special_case(relation) else "condition"
     )

@@ -1,0 +1,161 @@
+"""What a document means by each relation sign. Each case gives a verdict for every sign, in order."""
+
+import pytest
+
+import blueproof
+
+GIVEN = """
+let X : n x k, full column rank
+let beta, b : k x 1
+let sigma, lambda : scalar, positive
+let u : n x 1, random, mean 0, variance sigma^2 I
+define y = X beta + u
+let A, B : n x n
+let Omega : n x n, positive definite
+let R : q x k
+let r : q x 1
+let v : n x 1
+"""
+OLS = r"$\hat\beta = (X'X)^{-1}X'y$. "
+# Proved, tested, refuted, invalid, and `-` for skipped.
+LETTERS = {"proved": "P", "tested": "T", "refuted": "R", "invalid": "I", "skipped": "-"}
+
+
+def steps(document, given=GIVEN):
+    return [
+        step for claim in blueproof.check(document, given=given).claims for step in claim.steps or [claim]
+    ]
+
+
+def verdicts(document, given=GIVEN):
+    return "".join(LETTERS[step.verdict] for step in steps(document, given))
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (r"\begin{align} (AB)' &= B'A' \\ &= A'B' \\ &= (BA)' \end{align}", "PRP"),
+        (r"\begin{eqnarray} A(A+B) &=& AA \\ && + AB \end{eqnarray}", "P"),
+        (r"\[ A(A+B) = AA + \\ \quad AB \]", "P"),
+        (r"\[ 2(A+B) = 2 \left( A \right. \\ \left. + B \right) \]", "P"),
+        (r"\[ (AB)' = B'A' \] and so \[ = A'B' \]", "PR"),
+        (r"\[ A(A+B) = AA \] \[ + AB \]", "P"),
+        (r"\[ (AB)' = B'A', \quad (A')' = A \text{ and } (A+B)' = A' + B \]", "PPR"),
+        (r"\begin{align} (AB)' &= B'A' && \text{(as } A \text{ is square)} \\ &= (AB)' \end{align}", "PP"),
+        (r"\[ (AB)' = B'A' \qquad (3) \]", "P"),
+        (r"\[ (AB)' \overset{(2)}{=} B'A' \tag{3} \label{eq:a} \]", "P"),
+        (r"\[ (AB)' = \int A = A'B' = (BA)' \]", "--P"),
+        (r"\[ (AB)' \approx A'B' = (BA)' \]", "-P"),
+        (r"\[ \frac{A}{2 \] \[ (AB)' = A'B' \]", "-R"),
+        (r"\[ (AB = B'A' \\ = (AB)' \]", "-"),
+    ],
+)
+def test_layout(document, expected):
+    assert verdicts(document) == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (r"$M = I - X(X'X)^{-1}X'$, so $MX = 0$ and $MX = X$.", "-PR"),
+        (r"$MX = 0$, where $M = I - X(X'X)^{-1}X'$.", "P-"),
+        (r"$X'X \equiv S$, and $S' = S$.", "-P"),
+        (r"$M = I - X(X'X)^{-1}X$, so $MX = 0$ and $N = M'$ has $NX = 0$.", "I---"),
+        (OLS + r"So $\hat\beta = \beta + (X'X)^{-1}X'u$, and $\hat\beta = \beta + X'u$.", "-PR"),
+        (
+            OLS + r"$e = y - X\hat\beta$. $\hat\beta = (X'\Omega X)^{-1}X'\Omega y$, so $X'\Omega e = 0$.",
+            "---P",
+        ),
+        (r"$\hat\sigma^2 = u'u/n$ has $E\hat\sigma^2 = \sigma^2$ and $\hat\sigma \ge 0$.", "-PP"),
+        (r"$V^{-1} = X'X + \lambda I$, so $V (X'X + \lambda I) = I$.", "-P"),
+        (r"$S(\beta) = \|y - X\beta\|^2$, so $S(0) = y'y$ and $S(b) = y'y$.", "-PR"),
+        (r"$MSE(M) = v'Av$, so $MSE(M) = v'A'v$ and $2 MSE(M) = v'Av$.", "-PR"),
+        (r"$\ln L = -v'Av$, so $\partial \ln L / \partial v = -(A + A')v$.", "-P"),
+        (r"$\hat b = \arg\min_b \|v - Xb\|^2$. Then $\hat b = (X'X)^{-1}X'v$.", "-P"),
+    ],
+)
+def test_definitions(document, expected):
+    assert verdicts(document) == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (r"Hence $X(X'X)^{-1}X' = I$.", "R"),
+        (r"Hence $AB = BA$.", "R"),
+        (r"If $AB = BA$, then $(A+B)^2 = A^2 + 2AB + B^2$.", "-P"),
+        (r"If $AB = BA$, then $(A+B)^2 = A^2 + AB + B^2$.", "-R"),
+        (r"If $A$ is symmetric, then $(AB)' = B'A$.", "P"),
+        (r"If the regressors are orthonormal, then $(X'X)^{-1}X' = X'$.", "-"),
+        (r"It is tempting to write $(AB)' = A'B'$.", "-"),
+        (r"$v'\Omega v > 0$ for all $v \neq 0$.", "P-"),
+        (r"$v'\Omega v > 0$ for all $v$.", "R"),
+        (r"$R\beta = r$. $\lambda = 0$. $X'Xb = X'y$. $A'A = I$.", "----"),
+        (r"Suppose $R'\beta = r$.", "I"),
+        (r"\[ X'Xb = X'y \Rightarrow b = (X'X)^{-1}X'y \]", "-P"),
+        (r"\[ X'Xb = X'y \Rightarrow b = X'X X'y \]", "-R"),
+        (r"\begin{align} X'Xb &= X'y \\ b &= (X'X)^{-1}X'y \end{align}", "-P"),
+        (r"\[ \cos A = B \Rightarrow (AB)' = A'B' \]", "--"),
+        (r"Now $E(uu') = \Omega$, so $Var(Ay) = A \Omega A'$ and $Var(Ay) = A' \Omega A$.", "-PR"),
+        ("% proof: assume\n$AB = BA$. Later, $ABB = BBA$.", "-P"),
+        ("$C = A'A$, $C' = C$.\n% proof: let C : n x n\n% proof: claim: C' = C", "-PR"),
+        ("% proof: section a\n$C = A'A$\n% proof: section b\n$C = A'$, $C' = A$", "--P"),
+        ("% proof: claim\n$A'A = I$", "R"),
+        ("% proof: skip\n$(AB)' = A'B'$ $(AB)' = B'A'$", "-P"),
+    ],
+)
+def test_claims_and_conditions(document, expected):
+    assert verdicts(document) == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (r"\[ \frac{\partial}{\partial\beta} (y-X\beta)'(y-X\beta) = -2X'(y - X\beta) = 0 \]", "P-"),
+        (r"\[ \frac{\partial}{\partial\beta} (y-X\beta)'(y-X\beta) = -X'(y - X\beta) \]", "R"),
+        (r"$\frac{\partial v'Xb}{\partial b} = X'v$, $\frac{\partial v'Xb}{\partial b} = v'X$", "PP"),
+        (r"$\frac{\partial Av}{\partial v} = A$, $\frac{\partial Av}{\partial v} = A'$", "P-"),
+        (r"$\frac{\partial}{\partial \sigma^2} \sigma^4 = 2\sigma^2$", "P"),
+        (r"$E(Au)(Au)' = \sigma^2 AA'$, $E(Au)(Au)' = \sigma^2 A'A$", "PR"),
+        (r"$\mathrm{tr}(X'X)^{-1}X'X = k$", "P"),
+        (r"$v'v/2\sigma = \frac{v'v}{2\sigma}$", "-"),
+        (r"$\mathbf{1}'\mathbf{1} = n$", "P"),
+        (r"$\sigma/3 = 0.33\sigma$, $\sigma/3 = 0.5\sigma$", "-R"),
+        (r"$v - \sigma = -(\sigma - v)$, $v \ge 0$, $X'X + \lambda = \lambda + X'X$", "--I"),
+        (r"$Var(v) = \sigma^2 AA'$", "-"),
+        (r"$X(X'X)^{-1}X'X = X I_p$", "-"),
+    ],
+)
+def test_ambiguous_notation(document, expected):
+    assert verdicts(document) == expected
+
+
+def test_continued_laws_are_of_the_first_subject():
+    given = "let A : n x n\nlet u : n x 1, normal, mean 0, variance I"
+    assert verdicts(r"\[ Au \sim N(A0, AIA') \\ \sim \mathcal{N}(0, AA') \\ = N(0, A'A) \]", given) == "PPR"
+
+
+def test_a_step_that_passes_under_a_condition_says_so():
+    report = blueproof.check("Assume $AB = BA$. Then $ABB = BBA$.", given=GIVEN)
+    assert report.claims[1].conditions == ["A B = B A"]
+
+
+def test_an_inverse_in_the_middle_is_not_granted_to_the_ends():
+    given = "let A, B, C : n x n\nassume AB = AC"
+    assert verdicts("$2B = 2A^{-1}AB = 2A^{-1}AC = 2C$", given).count("R") == 1
+
+
+@pytest.mark.parametrize(
+    ("document", "reason"),
+    [
+        ("$AZ = ZA$", "`Z` is not declared: give its shape with `let Z : ...`"),
+        (r"$A = \int B$", r"`\int` is not understood here"),
+        (r"$R\beta = r$", "it was read as a condition, since it pins down `beta`"),
+        ("$C = AB$", "it defines `C`"),
+        (r"\def\a{\a\a} $A = \a$", r"`\a` expands without end"),
+        ("$A = " + "{" * 3000 + "A" + "}" * 3000 + "$", "nests too deeply"),
+    ],
+)
+def test_a_skip_gives_its_reason(document, reason):
+    [step] = steps(document)
+    assert step.verdict == "skipped" and reason in step.message
