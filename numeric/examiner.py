@@ -25,6 +25,7 @@ SCREENED, CONFIRMED, LEAST_SEARCHED, SEARCHED = 2, 5, 12, 150  # instances
 SEARCH_WORK = 400_000
 FLOAT_COST = 20  # of mpmath against exact arithmetic
 MOST_DOUBTS = 4  # instances that exact arithmetic leaves open, before we give up on finding others
+MOST_UNDEFINED = 40  # instances of the context, before we take it that the goal is defined at none
 MOST_CONTEXTS = 16
 LARGE_ENOUGH = 3
 
@@ -40,6 +41,7 @@ class Tally:
     doubts: list[tuple[Instance | None, str]] = field(default_factory=list)
     suspicion: str = ""
     failure: Finding | None = None
+    undefined: int = 0
     work: int = 0
     exact: bool = True
 
@@ -54,7 +56,9 @@ class Tally:
             self.failure = Finding("fails", reason, len(self.held) + 1, None, "exact arithmetic", found)
         elif truth is Truth.FALSE:
             self.suspicion = "it fails at values that could not be certified to meet the assumptions"
-        elif truth is not None:
+        elif truth is None:
+            self.undefined += 1
+        else:
             self._record(instance, truth, reason, measuring)
 
     def _record(self, instance: Instance, truth: Truth, reason: str, measuring: bool) -> None:
@@ -87,6 +91,8 @@ class Tally:
                 continue
             self.examine(instance, measuring=measuring)
             if self.failure or len(self.held) >= (least if self.work > SEARCH_WORK else max(least, most)):
+                return
+            if not self.held and self.undefined >= max(MOST_UNDEFINED, most):
                 return
             patience = MOST_DOUBTS if self.work > SEARCH_WORK else max(MOST_DOUBTS, most // 3)
             if len(self.doubts) >= patience + len(self.held):
