@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from blueproof.explaining.certificates import Trail
 from blueproof.explaining.proofs import Proofs
-from blueproof.explaining.reasons import moves, reasons
+from blueproof.explaining.reasons import reasons
 from blueproof.explaining.records import Chain, Link
 from blueproof.explaining.waypoints import Route, are_alike
 from blueproof.explaining.writing import product, total, transposed
@@ -30,7 +30,7 @@ from derivations.syntax.sizes import UNSHAPED
 from derivations.syntax.steps import assuming
 from numeric import Examiner
 
-LONGEST_STEP = 3  # moves, in a chain whose author chose its steps
+LONGEST_STEP = 3  # assumptions, inverses and laws in one step of the author's own chain
 
 
 class Shown(NamedTuple):
@@ -86,10 +86,11 @@ class Narrator:
 
     def eased(self, whole: Shown) -> list[Shown]:
         """An author's own step is divided only if it is a leap, and none of its parts is still one."""
-        if (count := moves(whole.proof)) <= LONGEST_STEP:
+        relation = whole.relation
+        if not isinstance(relation, t.Compare) or relation.operator != "=" or _cited(whole) <= LONGEST_STEP:
             return [whole]
         parts = self.divided(whole)
-        return parts if all(moves(each.proof) <= max(LONGEST_STEP, count // 2) for each in parts) else [whole]
+        return parts if max(map(_cited, parts)) <= LONGEST_STEP else [whole]
 
     def divided(self, whole: Shown) -> list[Shown]:
         trail = Trail(whole.proof)
@@ -157,6 +158,11 @@ class Narrator:
         if goal not in self.known:
             self.known[goal] = prove(goal, (), self.deadline)
         return self.known[goal]
+
+
+def _cited(shown: Shown) -> int:
+    trail = Trail(shown.proof)
+    return len(trail.causes(trail.wanted))
 
 
 def _whole(shown: Shown) -> list[Shown]:

@@ -50,6 +50,8 @@ AXIOMS = {
     "projection": "a symmetric matrix that is a multiple of its own square is semidefinite",
     "inverse-unique": "its product with the matrix is the identity",
     "schur-det": "the determinant by blocks, with a Schur complement",
+    "root": "a square root is nonnegative, and squares to its argument",
+    "injective-factor": "the right factor of a product of full column rank has full column rank",
     "penrose": "the Penrose equations",
     "penrose-unique": "it satisfies the equations that define the pseudo-inverse",
     "schur-inverse": "invert by blocks, with a Schur complement",
@@ -102,19 +104,19 @@ def reasons(trail: Trail, labels: Mapping[Goal, str] | None = None) -> tuple[Rea
     cited = [reason for at in causes if (reason := speaker.reason(at))]
     routine = [Reason(says) for says in _routine(trail, alone=not cited)]
     found = list({reason.says: reason for reason in routine + cited}.values())
-    if names := _definitions(trail.problem.goal.relation):
-        says = (f"definition{'s' * (len(names) > 1)} of ", *listed([*names]))
-        grounds = tuple((t.Compare(name, "=", name.body),) for name in names if not name.arguments)
-        if cited:
-            # Beside a real move, writing a name for its value is not worth a word.
-            found[-1] = found[-1]._replace(grounds=found[-1].grounds + grounds)
-        else:
-            found.insert(0, Reason(says, grounds))
+    names = _definitions(trail.problem.goal.relation)
+    if cited:
+        # Beside a real move, writing a name for its value is not worth a word.
+        found[-1] = found[-1]._replace(grounds=found[-1].grounds + _meanings(names))
+    elif names := [name for name in names if _is_opened(name, trail)]:
+        found.insert(
+            0, Reason((f"definition{'s' * (len(names) > 1)} of ", *listed([*names])), _meanings(names))
+        )
 
     def restored(phrase: Phrase) -> Phrase:
         return tuple(part if isinstance(part, str) else trail.restored(part) for part in phrase)
 
-    found = found or [Reason(("rearrange",))]
+    found = found or [Reason(("collect and rearrange",))]
     return tuple(Reason(restored(says), tuple(map(restored, grounds))) for says, grounds in found)
 
 
@@ -272,6 +274,19 @@ def _definitions(relation: t.Relation) -> list[t.Named]:
         for each in _changed(first, (node for side in others for node in side))
         if isinstance(each, t.Named)
     ]
+
+
+def _meanings(names: list[t.Named]) -> tuple[Phrase, ...]:
+    return tuple((t.Compare(name, "=", name.body),) for name in names if not name.arguments)
+
+
+def _is_opened(name: t.Named, trail: Trail) -> bool:
+    """Whether the step would fail if the name stood for just anything."""
+    goal, letter = trail.problem.goal, t.Symbol(f"({name})", shape=name.shape)
+    relation = t.rewriter(lambda each: letter if each == name else each)(goal.relation)
+    with suppress(Rejected):
+        return not Lowering(goal.context).statement(relation)[1][-1].is_evident
+    return True
 
 
 def _built_in(trail: Trail) -> Iterator[t.Has]:

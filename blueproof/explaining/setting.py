@@ -26,21 +26,13 @@ def setting(scope: scopes.Scope, context: Context, roots: Iterable[t.Node]) -> S
         for each in context.declarations:
             if collector.tells_of_sizes(each):
                 collector.visit(each.symbol)
-    order = {each.symbol.name: at for at, each in enumerate(context.declarations)}
     # Visiting again in the author's order keeps that order, wherever dependence allows it.
     ordered = _Collector(scope, context)
     ordered.visit(*(each.symbol for each in context.declarations if each.symbol.name in collector.statements))
-    ordered.visit(
-        *(
-            each.name
-            for name, each in collector.statements.items()
-            if name not in order and isinstance(each, Definition)
-        )
-    )
-    return Setting(
-        tuple(ordered.statements.values()),
-        tuple(each for each in context.assumptions if each in collector.seen),
-    )
+    ordered.visit(*collector.sources_of_sizes())
+    ordered.visit(*(each.name for each in collector.statements.values() if isinstance(each, Definition)))
+    assumptions = tuple(each for each in context.assumptions if each in collector.seen)
+    return Setting(tuple(ordered.statements.values()), assumptions)
 
 
 class _Collector:
@@ -75,12 +67,29 @@ class _Collector:
             head = t.Named(name, meaning.body, meaning.parameters)
             self.statements.setdefault(name, Definition(head, meaning.body))
 
+    def sources_of_sizes(self) -> Iterator[t.Named]:
+        """A size that serves as a number may have been declared only by a definition, as in `ones(n)`."""
+        numbers = {name for node in self.seen if isinstance(node, t.Dimension) for name in node.size.names}
+        missing = numbers - self.declared_sizes()
+        for name, meaning in self.scope.names.items():
+            if missing and isinstance(meaning, scopes.Definition) and not name.endswith("*"):
+                shapes = {it for node in t.walk(meaning.body) for size in node.shape for it in size.names}
+                if missing & shapes:
+                    missing -= shapes
+                    yield t.Named(name, meaning.body)
+
+    def bounds(self) -> set[Size]:
+        return {
+            size for it in self.statements.values() if isinstance(it, Declaration) for size in _bounds(it)
+        }
+
+    def declared_sizes(self) -> set[str]:
+        return {name for size in self.bounds() for name in size.names}
+
     def tells_of_sizes(self, each: Declaration) -> bool:
         """Whether it alone declares a size that is in use, or bounds such sizes by each other."""
         used = {name for node in self.seen for size in _sizes(node) for name in size.names}
-        kept = [it for it in self.statements.values() if isinstance(it, Declaration)]
-        news = set(_bounds(each)).difference(*map(_bounds, kept))
-        declared = {name for it in kept for size in _bounds(it) for name in size.names}
+        news, declared = set(_bounds(each)) - self.bounds(), self.declared_sizes()
         return any(
             (len(size.terms) > 1 and used.issuperset(size.names)) or used.intersection(size.names) - declared
             for size in news
