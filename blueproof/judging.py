@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from blueproof.options import Options
 from blueproof.results import FAILING, HOLDING, VERDICTS, Verdict
 from derivations.prover import impossible_inverse, prove, taken_for_granted, why_meaningless
+from derivations.prover.strategy import EARLY_ROUNDS, ROUNDS, Round
 from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Claim, Goal, Step
 from derivations.syntax.source import Fault, InputError
@@ -145,7 +146,21 @@ class Judge:
                 return Ruling(step, "undecided", f"the time limit of {self.options.timeout:g} s ran out")
         return Ruling.of_error(step, step.doubt) if step.doubt else ruling
 
-    def examined(self, step: Step, goal: Goal, lemmas: Sequence[Proved], deadline: float) -> Ruling:
+    def trial(self, goal: Goal, earlier: Sequence[Ruling], deadline: float) -> Verdict:
+        """On a goal that nobody claimed. Only whether it passes matters, so a hard proof is not sought."""
+        if impossible_inverse(goal):
+            return "invalid"
+        step, lemmas = Step(goal.relation, goal), [*self.lemmas, *_proofs(earlier)]
+        return self.examined(step, goal, lemmas, deadline, ROUNDS[:EARLY_ROUNDS]).verdict
+
+    def examined(
+        self,
+        step: Step,
+        goal: Goal,
+        lemmas: Sequence[Proved],
+        deadline: float,
+        rounds: Sequence[Round] = ROUNDS,
+    ) -> Ruling:
         def ruled(verdict: Verdict, finding: Finding) -> Ruling:
             found = finding.counterexample
             return Ruling(step, verdict, finding.message, finding=finding, counterexample=found)
@@ -154,7 +169,7 @@ class Judge:
         if first.status == "fails":
             return ruled("refuted", first)
         # Half of the time is kept back, so that a hard proof cannot crowd out an easy refutation.
-        proof = prove(goal, lemmas, (monotonic() + deadline) / 2)
+        proof = prove(goal, lemmas, (monotonic() + deadline) / 2, rounds)
         if proof is None:
             wide = self.examiner.search(goal, deadline)
             last = self.examiner.confirm(goal, deadline) if wide.status == "holds" else wide

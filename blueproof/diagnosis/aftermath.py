@@ -16,7 +16,7 @@ def aftermath(suspect: Suspect) -> Iterator[str]:
     steps, wrong = suspect.judgement.steps, suspect.ruling
     after = [it for it in steps[suspect.at + 1 :] if it.verdict != "skipped"]
     echo = next((it for it in suspect.later[:1] if it.verdict in FAILING), None)
-    bridge = _verdict(suspect, [wrong, echo]) if echo else None
+    bridge = _bridge(suspect, echo) if echo else None
     here = "this line" if wrong is suspect.judgement.decisive else f"line {wrong.step.span.line}"
     others = [it for it in steps if it.verdict in FAILING and it is not suspect.judgement.decisive]
     for other in others:
@@ -39,6 +39,24 @@ def aftermath(suspect: Suspect) -> Iterator[str]:
         yield "the result is false as well"
 
 
+def _bridge(suspect: Suspect, echo: Ruling) -> Verdict | None:
+    """On the leap over the wrong line. Where the ends and all the other equations hold, so does that."""
+    ends = suspect.judgement.ends
+    if ends and all(it.verdict in HOLDING for it in ends) and _is_otherwise_sound(suspect):
+        return "tested"
+    return _verdict(suspect, [suspect.ruling, echo])
+
+
+def _is_otherwise_sound(suspect: Suspect) -> bool:
+    """Whether the claim is one chain of equations, which hold except on either side of the wrong line."""
+    steps, beside = suspect.judgement.steps, (suspect.at, suspect.at + 1)
+    return (
+        len(suspect.chain) == len(steps)
+        and all(getattr(it.step.written, "operator", "") == "=" for it in steps)
+        and all(it.verdict in HOLDING for at, it in enumerate(steps) if at not in beside)
+    )
+
+
 def _has_arrows(suspect: Suspect) -> bool:
     argument = suspect.claim.argument
     return argument is not None and set(argument.arrows) == {"=>"}
@@ -52,6 +70,10 @@ def _result(suspect: Suspect, bridge: Verdict | None) -> Verdict | None:
     # The ends of a chain are not judged where one of its lines has no meaning.
     if len(suspect.chain) < len(suspect.judgement.steps) or _has_arrows(suspect):
         return None
+    # A condition in the middle is not granted to the ends, so they may fail although every step holds.
+    takes_nothing = not any(it.conditions for it in suspect.chain)
+    if bridge in HOLDING and takes_nothing and _is_otherwise_sound(suspect):
+        return bridge
     return bridge if bridge and len(suspect.chain) == 2 else _verdict(suspect, suspect.chain)
 
 

@@ -17,8 +17,9 @@ from derivations.syntax import tree as t
 from derivations.syntax.sizes import ONE, UNSHAPED, Shape, Size
 from derivations.syntax.source import Span
 
-BRACKET_DIVISOR = "bracket the divisor"
+BRACKET_DIVISOR, COEFFICIENT = "bracket the divisor", "change a coefficient"
 LONGEST_RUN = 6  # of factors that one edit moves, drops or inverts
+LONGEST_READ = 2  # a part that the author wrote nearby is taken in at a glance, however long it is
 _HALF = t.Quotient(s.number(1), s.number(2))
 _EXPONENTS = (s.number(1), s.number(2), s.number(3), s.number(4), _HALF)
 _POWERS = (s.number(2), t.Negate(s.number(2)), _HALF, t.Negate(_HALF))
@@ -74,18 +75,30 @@ def marks(site: Site) -> Iterator[Edit]:
     elif isinstance(node, t.Quotient) and node.shape.is_scalar:
         yield edit("invert a fraction", 2, site, t.Quotient(node.denominator, node.numerator))
     else:
-        yield edit("add an inverse", 1 + node.shape.is_scalar, site, s.inverted(node))
+        is_odd = node.shape.is_scalar or (
+            isinstance(node, t.Product) and any(map(s.is_inverse, node.factors))
+        )
+        yield edit(
+            "add an inverse", 1 + is_odd + (is_odd and not node.shape.is_scalar), site, s.inverted(node)
+        )
 
 
 def signs(site: Site) -> Iterator[Edit]:
     node = site.node
-    if not site.is_term or isinstance(node, t.Zero):
-        return
     if isinstance(node, t.Sum):
-        yield edit("flip the signs", 2, site, s.total(map(s.negated, node.terms)))
-    else:
-        is_odd = isinstance(site.parent, t.Power | t.Call | t.Derivative) and not isinstance(node, t.Negate)
-        yield edit("flip a sign", 1 + 2 * is_odd, site, s.negated(node))
+        flipped = [s.negated(it) for it in node.terms]
+        is_difference = len(flipped) == 2 and sum(map(s.is_negative, flipped)) == 1
+        yield edit(
+            "flip the signs",
+            2,
+            site,
+            s.total(sorted(flipped, key=s.is_negative) if is_difference else flipped),
+        )
+    elif not site.is_term or isinstance(node, t.Zero):
+        return
+    elif isinstance(node, t.Negate) or not isinstance(site.parent, t.Power):
+        is_argument = isinstance(site.parent, t.Call | t.Derivative) and "exp" not in site.parent.parts
+        yield edit("flip a sign", 1 + 2 * is_argument, site, s.negated(node))
 
 
 def swaps(site: Site) -> Iterator[Edit]:
@@ -119,6 +132,9 @@ def drops(site: Site) -> Iterator[Edit]:
         case t.Sum(parts):
             for at, part in enumerate(parts):
                 yield edit("drop a term", 3, site, s.total(parts[:at] + parts[at + 1 :]), part)
+        case t.Block():
+            for part in s.operands(site.node):
+                yield edit("drop a term", 3, Site(part, site), t.Zero())
         case t.Quotient(numerator, denominator):
             yield edit("drop a coefficient", 2, site, numerator, denominator)
         case t.Power(base) if not s.is_inverse(site.node):
@@ -202,10 +218,10 @@ def insertions(site: Site, words: Vocabulary, conforms: bool) -> Iterator[Edit]:
         fitting = (it for it in words.factors if it.shape == node.shape or not conforms)
         yield from (edit("add a factor", 1 + s.length(it), site, it) for it in fitting)
     parts = s.factors(node)
-    if not conforms and node.shape.is_scalar and isinstance(parent, t.Sum | None):
+    if not conforms and node.shape.is_scalar and isinstance(parent, t.Sum | t.Block | None):
         coefficient = [it for it in parts if it != s.number(1)]
         yield edit("multiply by `I`", 1, site, s.product([*coefficient, t.Identity()]))
-    needs_brackets = isinstance(parent, t.Transpose | t.Power) and len(parts) == 1
+    new_brackets = (len(parts) == 1) * (2 if isinstance(parent, t.Transpose) else isinstance(parent, t.Power))
     for at in range(len(parts) + 1):
         before, after = parts[:at], parts[at:]
         rows = next((it.shape.cols for it in reversed(before) if not it.shape.is_scalar), None)
@@ -216,7 +232,7 @@ def insertions(site: Site, words: Vocabulary, conforms: bool) -> Iterator[Edit]:
         undone = [s.inverted(it) for it in beside]
         for new in words.factors:
             if _fits(new, rows, cols, conforms) and new not in undone:
-                cost = 1 + s.length(new) + needs_brackets
+                cost = 1 + min(s.length(new), LONGEST_READ) + new_brackets + 2 * (new in beside)
                 yield edit("add a factor", cost, site, s.product([*before, new, *after]), *beside)
 
 
@@ -233,58 +249,23 @@ def rescalings(site: Site, words: Vocabulary) -> Iterator[Edit]:
     """The commonest coefficients, for where the right one cannot be solved for."""
     term, one = site.node, Fraction(1)
     for by in (Fraction(2), Fraction(1, 2)):
-        yield edit("change a coefficient", 3, site, s.scaled(term, by))
+        yield edit(COEFFICIENT, 3, site, s.scaled(term, by))
     for scalar in (s.raised(it, power) for it in words.simple_scalars for power in (1, 2)):
         cost = 2 + s.length(scalar)
-        yield edit("change a coefficient", cost, site, s.scaled(term, one, [scalar]))
-        yield edit("change a coefficient", cost + 1, site, s.scaled(term, one, (), [scalar]))
+        yield edit(COEFFICIENT, cost, site, s.scaled(term, one, [scalar]))
+        yield edit(COEFFICIENT, cost + 1, site, s.scaled(term, one, (), [scalar]))
 
 
-def extra_terms(root: t.Expr, words: Vocabulary) -> Iterator[Edit]:
+def extra_terms(root: t.Expr, words: Vocabulary, *, inside_products: bool) -> Iterator[Edit]:
     for site in s.sites(root):
-        node = site.node
-        if isinstance(site.parent, t.Sum | t.Negate) or isinstance(node, t.Zero):
+        node, parent = site.node, site.parent
+        is_factor = isinstance(parent, t.Product | t.Transpose) and not isinstance(node, t.Sum)
+        if is_factor != inside_products or isinstance(parent, t.Sum | t.Negate) or isinstance(node, t.Zero):
             continue
         unit = [s.number(1) if node.shape.is_scalar else t.Identity()] * node.shape.is_square
         for term in (*unit, *(it for it in words.terms if it.shape == node.shape)):
             for new in (term, t.Negate(term)):
                 order = [new, *s.terms(node)] if new in unit else [*s.terms(node), new]
-                yield edit("add a term", 2 + s.length(term), site, s.total(order))
-
-
-def everywhere(root: t.Expr, words: Vocabulary) -> Iterator[Edit]:
-    """A slip in a name or a bracket tends to be repeated wherever that is written."""
-    places: dict[t.Expr, list[Site]] = {}
-    for site in s.sites(root):
-        places.setdefault(site.node, []).append(site)
-    for old, (first, *others) in places.items():
-        if not others:
-            continue
-        local = [*marks(first), *swaps(first), *renamings(first, words, True), *powers(first, words, True)]
-        if isinstance(old, t.Symbol | t.Named) and old.shape.is_square:
-            local += (it for it in insertions(Site(old), words, True) if it.cost == 2)
-        for each in local:
-            spans = sorted((site.node.span for site in (first, *others)), key=lambda span: span.start)
-            new = _throughout(root, old, each.new)
-            yield Edit(
-                f"{each.kind} throughout",
-                each.cost + 1 + (each.cost == 1),
-                Site(root),
-                new,
-                spans[0].to(spans[-1]),
-            )
-
-
-def _throughout(node: t.Expr, old: t.Expr, new: t.Expr) -> t.Expr:
-    if node == old:
-        return new
-    inner = {id(each): _throughout(each, old, new) for each in s.operands(node)}
-    if all(inner[id(each)] is each for each in s.operands(node)):
-        return node
-    result = s.changed(node, lambda child: inner.get(id(child), child))
-    match result:
-        case t.Transpose(t.Transpose(twice)):
-            return twice
-        case t.Power(base) if s.is_inverse(result) and s.is_inverse(base):
-            return s.inverted(base)
-    return result
+                yield edit(
+                    "add a term", 3 + is_factor + 2 * (s.negated(new) in s.terms(node)), site, s.total(order)
+                )

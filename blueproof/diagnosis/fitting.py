@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
-from math import isclose
+from itertools import combinations, islice
+from math import fsum, isclose
+from operator import mul
 from typing import NamedTuple
 
 from blueproof.diagnosis import edits
@@ -19,14 +20,14 @@ from blueproof.diagnosis.sites import Site
 from blueproof.diagnosis.sketch import Sketch, Value, difference, entries, is_zero, proportion
 from blueproof.diagnosis.vocabulary import Vocabulary
 from derivations.syntax import tree as t
-from derivations.syntax.sizes import Shape
+from derivations.syntax.sizes import ONE, Shape
 
 LARGEST_NUMBER = 100  # above or below the line of a fitted coefficient
 MOST_READINGS = 4  # of one number
 MOST_WORDS = 700
+MOST_PAIRED = 24
 LONGEST_WORD = 5
 NEW_TERMS = ("add a term", "replace a term", "replace the side")
-_KIND = "change a coefficient"
 _NOTHING = s.number(0)
 
 Pair = tuple[float, float]  # a scalar at the two instances
@@ -41,6 +42,13 @@ class Coefficient(NamedTuple):
         return (abs(self.number) != 1) + sum(s.length(it) + (abs(power) > 1) for it, power in self.powers)
 
     def times(self, term: t.Expr) -> t.Expr:
+        for at, (it, power) in enumerate(self.powers if self.number < 0 else ()):
+            if power % 2 and isinstance(it, t.Sum) and list(map(s.is_negative, it.terms)) == [False, True]:
+                # `1 - p` reads better than `-(p - 1)`.
+                turned = s.total(map(s.negated, it.terms[::-1])), power
+                return Coefficient(-self.number, (*self.powers[:at], turned, *self.powers[at + 1 :])).times(
+                    term
+                )
         above = (s.raised(it, power) for it, power in self.powers if power > 0)
         below = (s.raised(it, -power) for it, power in self.powers if power < 0)
         return s.scaled(term, self.number, above, below)
@@ -50,7 +58,7 @@ class Fitter:
     """Makes an expression equal to `target`."""
 
     def __init__(self, target: t.Expr, sketches: Sequence[Sketch], words: Vocabulary) -> None:
-        self.target, self.words = target, words
+        self.target, self.sketches, self.words = target, sketches, words
         self.first, self.second = sketches[0], sketches[1 % len(sketches)]
 
     def gap(self, root: t.Expr, sketch: Sketch) -> Value:
@@ -78,13 +86,14 @@ class Fitter:
         own = {it.node.base if isinstance(it.node, t.Power) else it.node for it, _ in parts}
         for coefficient in self.recognised(by):
             # A scalar that the term has already is changed where it stands, below.
-            if own.isdisjoint(it for it, _ in coefficient.powers):
-                yield edits.edit(_KIND, 1 + max(1, coefficient.cost), site, coefficient.times(site.node))
+            if coefficient.cost and own.isdisjoint(it for it, _ in coefficient.powers):
+                yield edits.edit(edits.COEFFICIENT, 1 + coefficient.cost, site, coefficient.times(site.node))
         for part, power in parts:
             if not (part.is_term and s.operands(part.node)) and (now := self._pair(part.node)):
                 for new in self.recognised((now[0] * by[0] ** power, now[1] * by[1] ** power)):
-                    if new.powers and new.number > 0:
-                        yield edits.edit(_KIND, 1 + new.cost, part, new.times(s.number(1)))
+                    is_plain = all(power > 0 and (it, power) != (part.node, 1) for it, power in new.powers)
+                    if new.powers and new.number > 0 and is_plain:
+                        yield edits.edit(edits.COEFFICIENT, 1 + new.cost, part, new.times(s.number(1)))
 
     def new_terms(self, root: t.Expr) -> Iterator[Edit]:
         """Add a multiple of a product of names, or put one in place of a term or of the whole."""
@@ -92,7 +101,9 @@ class Fitter:
         places = {(len(parts), len(parts)), *((at, at + 1) for at in range(len(parts))), (0, len(parts))}
         rests = {(i, j): s.total(parts[:i] + parts[j:]) for i, j in sorted(places)}
         gaps = {place: self.gap(rest, self.first) for place, rest in rests.items()}
+        shortest: list[t.Expr] = []
         for word in islice(self._products(self.target.shape), MOST_WORDS):
+            shortest += [word] * (len(shortest) < MOST_PAIRED)
             if not self.first.budget.spend():
                 return
             for (i, j), gap in gaps.items():
@@ -105,12 +116,42 @@ class Fitter:
                         cost = 2 + j - i + coefficient.cost + s.length(word)
                         yield edits.edit(kind, cost, site, new, *parts[i:j])
 
+        shortest.sort(key=s.length)
+        for kept, kind in {(): NEW_TERMS[-1], parts: NEW_TERMS[0]}.items():
+            for new in self._sums(shortest, s.total([self.target, *map(s.negated, kept)])):
+                yield edits.edit(kind, 3 + s.length(new), site, s.total([*kept, *s.terms(new)]))
+
+    def _sums(self, words: list[t.Expr], goal: t.Expr) -> Iterator[t.Expr]:
+        """The sums of two of these, each times a number, that equal the goal: a least-squares fit."""
+        wanted = self._vector(goal)
+        vectors = [(word, vector) for word in words if (vector := self._vector(word))]
+        for (a, u), (b, v) in combinations(vectors, 2) if wanted[2:] else ():
+            uu, uv, vv, uw, vw = (
+                fsum(map(mul, *pair)) for pair in ((u, u), (u, v), (v, v), (u, wanted), (v, wanted))
+            )
+            if (gram := uu * vv - uv * uv) > 1e-6 * uu * vv:
+                x, y = _fraction((vv * uw - uv * vw) / gram), _fraction((uu * vw - uv * uw) / gram)
+                if x and y:
+                    yield s.total(sorted([s.scaled(a, x), s.scaled(b, y)], key=s.is_negative))
+
+    def _vector(self, expr: t.Expr) -> list[float]:
+        """Its entries at each instance, on the scale of the target's."""
+        found: list[float] = []
+        for sketch in self.sketches:
+            target, value = sketch(self.target), sketch(expr)
+            if difference(value, target) is None:
+                return []
+            scale = max(1, *(abs(x.mid()) for x in entries(target)))
+            found += (float(x / scale) for x in entries(value + target * 0))
+        return found if all(abs(x) < 1e50 for x in found) else []
+
     def _products(self, shape: Shape) -> Iterator[t.Expr]:
         """Of this shape and shortest first, leaving out those that equal a shorter one."""
         if shape.is_square:
             yield s.number(1) if shape.is_scalar else t.Identity()
         yield from (it for it in (*self.words.terms, *self.words.parts) if it.shape == shape)
         letters = [it for it in self.words.factors if it.free <= self.words.mentioned]
+        letters += [s.transposed(it) for it in letters if s.is_inverse(it)]
         level: list[t.Expr] = [it for it in letters if it.shape.rows is shape.rows]
         seen: set[object] = set()
         for _ in range(LONGEST_WORD):
@@ -127,7 +168,7 @@ class Fitter:
                 t.Product((*s.factors(word), it), shape=Shape(shape.rows, it.shape.cols))
                 for word in fresh
                 for it in letters
-                if it.shape.rows is word.shape.cols
+                if it.shape.rows is word.shape.cols and not (word.shape.cols is ONE is shape.cols)
             )
             level = list(islice(longer, MOST_WORDS))
 
@@ -142,7 +183,7 @@ class Fitter:
             if found and not one:
                 break
         distinct = {frozenset(each.powers): each for each in reversed(found)}
-        return sorted(reversed(distinct.values()), key=lambda each: each.cost)[:MOST_READINGS]
+        return sorted([*distinct.values()][::-1], key=lambda each: each.cost)[:MOST_READINGS]
 
     @cached_property
     def _powers(self) -> list[tuple[tuple[tuple[t.Expr, int]], Pair]]:
@@ -200,7 +241,7 @@ def _fraction(x: float) -> Fraction | None:
     if not 1 / (2 * LARGEST_NUMBER) < abs(x) <= LARGEST_NUMBER:
         return None
     found = Fraction(x).limit_denominator(LARGEST_NUMBER)
-    return found if abs(found.numerator) <= LARGEST_NUMBER and isclose(found, x, rel_tol=1e-12) else None
+    return found if abs(found.numerator) <= LARGEST_NUMBER and isclose(found, x, rel_tol=1e-10) else None
 
 
 def _rounded(x: float) -> str:

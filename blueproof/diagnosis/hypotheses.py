@@ -188,7 +188,7 @@ def _relations(goal: Goal, common_only: bool) -> Iterator[tuple[t.Relation, ...]
     for properties in OF_SQUARES[: 2 if common_only else None] if squares[1:] else ():
         yield tuple(t.Has(it, name) for it in squares for name in properties)
     if not common_only:
-        for it in others:
+        for it in (it for it in others if t.Has(it, "full row rank") not in goal.context.hypotheses):
             gram = _times(s.transposed(it), it)
             yield (t.Compare(gram, "=", t.Identity(shape=gram.shape)),)
         sizes = [t.Dimension(Size.named(name), shape=SCALAR) for name in goal.context.size_names[:3]]

@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from math import inf
 from typing import NamedTuple
 
 from flint import ctx
 
-from blueproof.diagnosis import edits
+from blueproof.diagnosis import edits, repeating
 from blueproof.diagnosis import sites as s
 from blueproof.diagnosis.edits import Edit
 from blueproof.diagnosis.fitting import NEW_TERMS, Fitter
@@ -23,29 +23,41 @@ from blueproof.diagnosis.suspect import Suspect
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Goal
-from derivations.syntax.printing import text
 from derivations.syntax.sizes import UNSHAPED
 from numeric.evaluator import Instance
 from numeric.judging import Judge
 from numeric.moments import realisations
 from numeric.outcomes import NoValue, Truth
 
-MOST_REPAIRS = 3
+MOST_REPAIRS, MOST_CHECKS = 3, 6
 # In units of one edit screened by a sketch.
-WORK, WORK_OF_JUDGING, WORK_OF_FULL_CHECK = 5000, 12, 300
-MULTIPLICATIONS_PER_EDIT = 100
+WORK, WORK_OF_JUDGING = 4000, 12
+MULTIPLICATIONS_PER_EDIT = 400
 WORK_OF_LEFT = 900  # in one round: a left side is seldom at fault, and often costly to evaluate
+PLAIN_COPY = 3  # the most that an edit may cost, for it to be the evident slip
 MARGIN = 1  # how much more than the best a repair may cost and still be worth reading
 
 
 class Repair(NamedTuple):
-    relation: t.Relation
-    is_left: bool
+    side: Side
+    new: t.Expr
     edits: tuple[Edit, ...]
+
+    @property
+    def relation(self) -> t.Relation:
+        return self.side.relation(self.new)
+
+    @property
+    def is_left(self) -> bool:
+        return self.side.is_left
 
     @property
     def cost(self) -> int:
         return sum(edit.cost for edit in self.edits) + self.is_left
+
+    @property
+    def growth(self) -> int:
+        return s.length(self.new) - s.length(self.side.root)
 
     @property
     def kind(self) -> str:
@@ -90,36 +102,39 @@ class Side:
 
     def rearranged(self) -> Iterator[tuple[Edit, ...]]:
         found = edits.rearrangements(self.root)
-        # Dropping enough, or a minus in front, makes almost any inequality true and any two things independent.
-        return zip(
-            it
-            for it in found
-            if self.target or not ((it.kind.startswith("drop") and it.cost > 1) or _is_overall(it))
-        )
+        return zip(found if self.target else filter(_is_telling, found))
 
     def extended(self) -> Iterator[tuple[Edit, ...]]:
         root, words = self.root, self.search.words
         if self.fitter:
             yield from zip(self.fitter.coefficients(root))
+            yield from zip((*repeating.everywhere(root, words), *repeating.exchanges(root)))
+            if self.conforms(root):
+                yield from zip(repeating.symmetrisings(root))
+                yield from zip(edits.extra_terms(root, words, inside_products=False))
+            yield from zip(edits.additions(root, words, conforms=self.conforms(root)))
+        # A large enough factor or term makes any inequality true, so only a law gets these without a target.
+        elif isinstance(self.search.suspect.relation, t.Distributed) and self.is_left:
+            divisors = (site for site in s.sites(root) if site.is_divisor)
+            yield from zip(it for site in divisors for it in edits.powers(site, words, True) if it.cost < 4)
+            yield from zip(edits.rescalings(s.Site(root), words))
         elif isinstance(self.search.suspect.relation, t.Distributed):
-            places = (site for site in s.sites(root) if site.is_term)
-            yield from zip(edit for site in places for edit in edits.rescalings(site, words))
-        else:
-            # Any inequality can be made true by a large enough factor or term, which tells its author nothing.
-            return
-        yield from zip(edits.everywhere(root, words))
-        yield from zip(edits.additions(root, words, conforms=self.conforms(root)))
+            yield from zip(it for site in s.sites(root) for it in edits.renamings(site, words, True))
+            yield from zip(
+                it for it in edits.extra_terms(root, words, inside_products=False) if not it.new.free
+            )
 
     def with_new_term(self) -> Iterator[tuple[Edit, ...]]:
         if self.fitter:
-            yield from zip(edits.extra_terms(self.root, self.search.words))
-            yield from zip(self.fitter.new_terms(self.root))
+            yield from zip(edits.extra_terms(self.root, self.search.words, inside_products=True))
+            yield from zip(() if self.is_left else self.fitter.new_terms(self.root))
 
     def twice(self) -> Iterator[tuple[Edit, ...]]:
-        if not self.fitter:
+        # Two edits of a left side that has a meaning are more likely to change the subject than to find a slip.
+        if not self.fitter or (self.is_left and self.root.shape != UNSHAPED):
             return
         words = self.search.words
-        firsts = [*edits.rearrangements(self.root), *edits.everywhere(self.root, words)]
+        firsts = [*edits.rearrangements(self.root), *repeating.everywhere(self.root, words)]
         results = [(edit, edit.result) for edit in sorted(firsts, key=lambda it: it.cost) if edit.cost <= 2]
         for first, root in results:
             yield from ((first, it) for it in self.fitter.coefficients(root, guessing=False))
@@ -130,13 +145,22 @@ class Side:
             yield from ((first, it) for it in edits.additions(root, words, conforms=conforms) if it.cost <= 3)
 
 
-Round = Callable[[Side], Iterable[tuple[Edit, ...]]]
-# Each round lists what it tries on the right, and on the left.
-ROUNDS: tuple[tuple[tuple[Round, ...], tuple[Round, ...]], ...] = (
-    ((Side.rearranged, Side.extended), (Side.rearranged,)),
-    ((Side.with_new_term,), (Side.extended,)),
-    ((Side.twice,), ()),
-    ((), (Side.with_new_term, Side.twice)),
+class Round(NamedTuple):
+    """What to try on the right and on the left. The search ends here if a repair costs at most `enough`."""
+
+    right: Callable[[Side], Iterable[tuple[Edit, ...]]] | None
+    left: Callable[[Side], Iterable[tuple[Edit, ...]]] | None
+    enough: float = inf
+
+
+ROUNDS = (
+    Round(Side.rearranged, Side.rearranged, enough=1),
+    Round(Side.extended, None),
+    Round(None, Side.extended, enough=4),
+    Round(Side.with_new_term, None, enough=7),
+    Round(Side.twice, None),
+    Round(None, Side.with_new_term),
+    Round(None, Side.twice),
 )
 
 
@@ -145,8 +169,9 @@ class Search:
         self.suspect, self.words = suspect, suspect.words
         self.arithmetic = suspect.judge.examiner.arithmetic
         self.budget = Budget(WORK)
-        self.has_copied = False
-        self.tried = {text(suspect.relation)}
+        self.copy: Repair | None = None
+        self.tried: set[str] = set()
+        self.checks = 0
         with ctx.workprec(self.arithmetic.bits):
             self.instances = suspect.instances
             self.sketches = [sketch for each in self.instances for sketch in self._sketch(each)]
@@ -159,17 +184,20 @@ class Search:
         except NoValue:
             return
 
-    def run(self) -> list[Repair]:
+    def run(self) -> tuple[list[Repair], Repair | None]:
+        """The repairs, and any plain edit that copies the other side: costlier ones would only disguise that."""
+        screened: list[Repair] = []
         with ctx.workprec(BITS):
             editable = [side for side in self._sides() if side.target is None or side.sketches]
-            for rights, lefts in ROUNDS if self.instances else ():
-                plan = [(side, each) for side in editable for each in (lefts if side.is_left else rights)]
-                if found := self._checked(chain.from_iterable(self._screened(*it) for it in plan)):
-                    return found
-                if self.has_copied:
-                    # The slip is plain, and its only repair says nothing. A far-fetched one would mislead.
-                    break
-        return []
+            for each in ROUNDS if self.instances else ():
+                for side in editable:
+                    if propose := each.left if side.is_left else each.right:
+                        screened += self._screened(side, propose(side))
+                if any(it.cost <= each.enough for it in screened):
+                    if (found := self._checked(screened)) or self.copy:
+                        return found, self.copy
+                    screened = []
+            return self._checked(screened), self.copy
 
     def _sides(self) -> Iterator[Side]:
         relation = self.suspect.relation
@@ -189,59 +217,51 @@ class Search:
             is_equation = isinstance(relation, t.Compare) and relation.operator == "="
             yield Side(self, left, True, rights[0] if is_equation else None)
 
-    def _screened(self, side: Side, each: Round) -> Iterator[Repair]:
+    def _screened(self, side: Side, proposals: Iterable[tuple[Edit, ...]]) -> Iterator[Repair]:
         floor = self.budget.left - WORK_OF_LEFT if side.is_left else 0
-        for made in each(side):
+        for made in proposals:
             if not self.budget.spend() or self.budget.left < floor:
                 return
             if side.passes(new := made[-1].result):
-                repair = Repair(side.relation(new), side.is_left, made)
-                if not self._is_copy(side, repair, new) and not _is_hollow(side, repair, new):
-                    yield repair
-
-    def _is_copy(self, side: Side, repair: Repair, new: t.Expr) -> bool:
-        """A copy of the other side is no repair. Nor is a new term that merely writes out another line."""
-        if not isinstance(self.suspect.relation, t.Compare):
-            return False
-        other = sides(self.suspect.relation)[side.is_left]
-        if flat(new) == flat(other):
-            self.has_copied |= repair.cost <= 3
-            return True
-        if repair.edits[0].kind not in NEW_TERMS:
-            return False
-        copies = {flat(it) for it in (t.unfolded(other), *self.suspect.lines)}
-        added = (s.unsigned(it) for it in s.terms(new) if it not in s.terms(side.root))
-        return flat(new) in copies or any(
-            flat(site.node) == flat(other) for it in added for site in s.sites(it)
-        )
+                yield Repair(side, new, made)
 
     def is_plausible(self, relation: t.Relation) -> bool:
-        """The slow screen, for any relation: true at the instances so far, and defined at the counterexample."""
+        """The slow screen, for any relation. An edit that is undefined in general is not."""
         if (goal := self.suspect.goal(relation)) is None:
             self.budget.spend(3)
             return False
-        judge, found = Judge(goal, self.arithmetic), self.suspect.ruling.counterexample
-        for instance in [*([found.instance] if found else []), *self.instances]:
+        judge = Judge(goal, self.arithmetic)
+        for instance in self.instances:
             self.budget.spend(WORK_OF_JUDGING + judge.work(instance.sizes) // MULTIPLICATIONS_PER_EDIT)
-            if judge.judge(instance).truth is Truth.FALSE:
+            truth = judge.judge(instance).truth
+            if truth is Truth.FALSE or (instance is self.instances[0] and truth in (None, Truth.UNSURE)):
                 return False
         return True
 
     def _checked(self, screened: Iterable[Repair]) -> list[Repair]:
         found: list[Repair] = []
-        for repair in sorted(screened, key=lambda it: (it.cost, _length(it))):
-            if len(found) == MOST_REPAIRS or (found and repair.cost > found[0].cost + MARGIN):
+        for repair in sorted(screened, key=lambda it: (it.cost, it.growth)):
+            if len(found) == MOST_REPAIRS or self.checks == MOST_CHECKS:
                 break
-            if any(_outshines(it, repair) for it in found) or (key := text(repair.relation)) in self.tried:
+            if (found and repair.cost > found[0].cost + MARGIN) or (
+                self.copy and repair.cost > self.copy.cost
+            ):
+                break
+            if any(_outshines(it, repair) for it in found) or (key := flat(repair.new)) in self.tried:
+                continue
+            if self._is_other_side(repair):
+                self.copy = self.copy or (repair if repair.cost <= PLAIN_COPY else None)
                 continue
             self.tried.add(key)
-            if (goal := self.suspect.goal(repair.relation)) and self._answers_counterexample(goal):
-                # The last checks are worth finishing even when the screening has spent the budget.
-                if self.budget.left < -MOST_REPAIRS * WORK_OF_FULL_CHECK:
-                    break
-                self.budget.spend(WORK_OF_FULL_CHECK)
+            goal = None if _is_hollow(repair, self.suspect.lines) else self.suspect.goal(repair.relation)
+            if goal and self._answers_counterexample(goal):
+                self.checks += 1
                 found += [repair] * self.suspect.is_mended_by(goal)
         return found
+
+    def _is_other_side(self, repair: Repair) -> bool:
+        relation = self.suspect.relation
+        return isinstance(relation, t.Compare) and flat(repair.new) == flat(sides(relation)[repair.is_left])
 
     def _answers_counterexample(self, goal: Goal) -> bool:
         found = self.suspect.ruling.counterexample
@@ -261,32 +281,55 @@ class Search:
 def _outshines(better: Repair, repair: Repair) -> bool:
     """Whether, beside the first, the second is not worth reading."""
     if better.is_left != repair.is_left:
-        return (
-            repair.is_left and _is_overall(repair.edits[0]) and not s.operands(repair.edits[0].site.node)[1:]
-        )
-    is_variant = better.kind == repair.kind and better.cost < repair.cost
-    return repair.is_left or is_variant or _length(better) < _length(repair)
-
-
-def _is_overall(edit: Edit) -> bool:
-    """Whether it wraps or replaces a whole side."""
-    return edit.site.above is None and (
-        not s.operands(edit.site.node) or edit.site.node in s.operands(edit.new)
+        site, new = repair.edits[0].site, repair.edits[0].new
+        # To wrap the whole of the left side only mirrors a repair of the right.
+        is_mirror = site.above is None and site.node in s.operands(new)
+        return repair.is_left and (is_mirror or repair.cost > better.cost + 1)
+    is_variant = better.kind == repair.kind or (repair.cost > 2 and "add a" not in repair.kind)
+    return (
+        repair.is_left
+        or better.kind in NEW_TERMS[1:]
+        or (is_variant and (better.cost, better.growth) < (repair.cost, repair.growth))
     )
 
 
-def _is_hollow(side: Side, repair: Repair, new: t.Expr) -> bool:
-    """Whether it holds only since it changes the subject, or makes a part of the side cancel to zero."""
-    if side.is_left and not s.operands(side.root) and repair.cost > 2:
-        return True
-    if repair.cost == 1 or not side.sketches:
+def _is_telling(edit: Edit) -> bool:
+    """Dropping enough, or a minus in front, makes almost any inequality true and anything independent."""
+    if "sign" in edit.kind:
+        return isinstance(edit.site.parent, t.Sum)
+    return edit.cost == 1 or not edit.kind.startswith(("drop", "add an inverse", "invert"))
+
+
+def _is_hollow(repair: Repair, lines: list[t.Expr]) -> bool:
+    """Whether it holds only because it changes the subject, repeats a line, or cancels a part to zero."""
+    side, new, first = repair.side, repair.new, repair.edits[0]
+    if first.cost == 1 and not repair.edits[1:]:
         return False
-    sums = (site.node for site in s.sites(new)[1:] if isinstance(site.node, t.Sum))
-    return any(it.shape == UNSHAPED and is_zero(side.sketches[0](it)) for it in sums)
+    if side.is_left:
+        # Only terms that cancel make a side vanish for a reason that its author can have had in mind.
+        in_sum = any(
+            isinstance(it.node, t.Sum) and it.node.span.to(first.span) == it.node.span
+            for it in s.sites(side.root)
+        )
+        if not s.operands(side.root) or (isinstance(side.target, t.Zero) and not in_sum):
+            return True
+    if first.kind in (*NEW_TERMS, edits.COEFFICIENT):
+        other = lines[side.is_left]
+        if _occurrences(other, new) > _occurrences(other, side.root):
+            return True
+        if first.kind in NEW_TERMS[1:] and flat(new) in map(flat, lines):
+            return True
+    if not side.sketches:
+        return False
+    sums = (site.node for site in s.sites(new)[1:] if side.is_left or isinstance(site.node, t.Sum))
+    known = {flat(site.node) for line in lines for site in s.sites(line) if isinstance(site.node, t.Sum)}
+    return any(
+        it.shape == UNSHAPED and is_zero(side.sketches[0](it)) and flat(it) not in known for it in sums
+    )
 
 
-def _length(repair: Repair) -> int:
-    return sum(map(s.length, sides(repair.relation)))
+def _occurrences(part: t.Expr, root: t.Expr) -> int:
+    return sum(site.node == part for site in s.sites(root))
 
 
 def other_signs(suspect: Suspect) -> Iterator[t.Relation]:

@@ -30,12 +30,12 @@ def diagnosed(result: ClaimResult, claim: Claim, judgement: Judgement, judge: Ju
     suspect = Suspect(claim, judgement, judge, monotonic() + judge.options.timeout)
     with suppress(OutOfTime, RecursionError), until(suspect.deadline):
         result = replace(_with_shapes(result, suspect), notes=list(aftermath(suspect)))
-        repairs = Search(suspect).run() if _can_be_edited(suspect) else []
-        result = _pointed(result, suspect, repairs)
+        repairs, copy = Search(suspect).run() if _can_be_edited(suspect) else ([], None)
+        result = _pointed(result, suspect, repairs[0] if repairs else copy)
         line = suspect.step.span.line
         found = [_suggested(suspect, repair) for repair in repairs]
         found = found or [Suggestion("relation", text(it), line=line) for it in other_signs(suspect)]
-        result = replace(result, suggestions=found, notes=[*_misread_divisor(repairs), *result.notes])
+        result = replace(result, suggestions=found, notes=[*_readings(repairs, copy), *result.notes])
         assumed = map(_assumed, missing_hypotheses(suspect, common_only=bool(repairs)))
         result = replace(result, suggestions=[*found, *assumed])
     return result
@@ -55,13 +55,13 @@ def _with_shapes(result: ClaimResult, suspect: Suspect) -> ClaimResult:
     return _underlined(result, suspect, excerpt(error.span, pointing.clashing_sizes(error)))
 
 
-def _pointed(result: ClaimResult, suspect: Suspect, repairs: list[Repair]) -> ClaimResult:
+def _pointed(result: ClaimResult, suspect: Suspect, repair: Repair | None) -> ClaimResult:
     """Underline what the best repair changes, or else what differs between the sides."""
     relation = suspect.relation
     if suspect.ruling.verdict != "refuted" or suspect.ruling.for_ends:
         return result
-    if repairs:
-        first, *others = repairs[0].edits
+    if repair:
+        first, *others = repair.edits
         span = first.span.to(others[0].span) if others and others[0].span.text else first.span
         if span.text and span not in (side.span for side in sides(relation)[1:]):
             return _underlined(result, suspect, excerpt(span, "the slip seems to be here"))
@@ -90,7 +90,9 @@ def _suggested(suspect: Suspect, repair: Repair) -> Suggestion:
     return Suggestion(kind, plain, written, repair.kind, suspect.step.span.line)
 
 
-def _misread_divisor(repairs: list[Repair]) -> Iterator[str]:
+def _readings(repairs: list[Repair], copy: Repair | None) -> Iterator[str]:
+    if copy and not repairs:
+        yield f"if you {copy.kind}, the two sides are the same"
     for edit in (edit for repair in repairs[:1] for edit in repair.edits if edit.kind == BRACKET_DIVISOR):
         run = [it for it in s.factors(edit.site.node) if edit.span.to(it.span) == edit.span]
         meant = next(it for it in s.factors(edit.new) if not it.span.text)

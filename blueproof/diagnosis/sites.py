@@ -39,13 +39,21 @@ class Site(NamedTuple):
         """The whole expression, with `new` here."""
         if self.above is None:
             return new
-        return self.above.put(changed(self.above.node, lambda child: new if child is self.node else child))
+        old, parent = self.node, self.above.node
+        match parent:
+            # These two are spelt out only because they are most of the work of a search.
+            case t.Product(parts) | t.Sum(parts):
+                parts = tuple([new if it is old else it for it in parts])
+                return self.above.put(type(parent)(parts, span=parent.span))
+        return self.above.put(changed(parent, lambda child: new if child is old else child))
 
 
 def operands(node: t.Node) -> tuple[t.Expr, ...]:
     """The children that an author may have got wrong: no bound variable, and nothing inside a definition."""
     match node:
-        case t.Named() | t.Unit():
+        case t.Product(parts) | t.Sum(parts):
+            return parts
+        case t.Symbol() | t.Named() | t.Unit():
             return ()
         case t.Entry(inner) | t.Element(inner) | t.Derivative(_, inner) | t.Summation(_, inner):
             return (inner,)
@@ -124,6 +132,10 @@ def product(parts: Iterable[t.Expr]) -> t.Expr:
 def total(parts: Iterable[t.Expr]) -> t.Expr:
     parts = tuple(parts)
     return t.Sum(parts) if len(parts) > 1 else parts[0] if parts else t.Zero()
+
+
+def is_negative(node: t.Expr) -> bool:
+    return isinstance(node, t.Negate)
 
 
 def unsigned(node: t.Expr) -> t.Expr:

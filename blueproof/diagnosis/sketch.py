@@ -6,7 +6,7 @@ may let a wrong edit through. It only screens: what it passes gets the full chec
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from flint import arb, arb_mat, ctx
@@ -65,37 +65,46 @@ class Sketch:
         return found[1]
 
     def _value(self, node: t.Expr) -> Value:
-        if isinstance(node, t.Identity | t.Zero) and node.shape == UNSHAPED:
-            return arb(isinstance(node, t.Identity))
-        is_algebra = isinstance(node, t.Product | t.Sum | t.Negate | t.Transpose | t.Quotient | t.Power)
-        if not (is_algebra or (isinstance(node, t.Call) and node.function in _OF_SCALARS)):
-            return self._evaluated(node)
-        values = [self(each) for each in node.children]  # type: ignore[arg-type]
-        if any(value is None for value in values):
-            return None
-        first, last = values[0], values[-1]
         match node:
-            case t.Product():
-                return _product(values)
-            case t.Sum():
-                return sum(values[1:], first)
-            case t.Negate():
-                return -first
-            case t.Transpose():
-                return first if type(first) is arb else first.transpose()
-            case t.Call(function) if type(first) is arb:
-                return _OF_SCALARS[function](first)
-            case t.Call(function):
-                return _OF_MATRICES[function](first) if function in _OF_MATRICES else None
-        if type(last) is not arb:
-            return None
-        if isinstance(node, t.Quotient):
-            return first / last
-        if type(first) is arb:
-            return first**last
-        if (power := last.unique_fmpz()) is None or not last.is_exact():
-            return self._evaluated(node)
-        return (first.inv() if power < 0 else first) ** abs(int(power))
+            case t.Product(factors):
+                return _product(map(self._defined, factors))
+            case t.Sum((first, *rest)):
+                return sum(map(self._defined, rest), self._defined(first))
+            case t.Negate(operand):
+                return -self._defined(operand)
+            case t.Transpose(operand):
+                return value if type(value := self._defined(operand)) is arb else value.transpose()
+            case t.Identity(True):
+                return arb(1)
+            case t.Zero():
+                return arb(0)
+            case t.Quotient(numerator, denominator):
+                return self._defined(numerator) / self._scalar(denominator)
+            case t.Power(base, exponent):
+                value, power = self._defined(base), self._scalar(exponent)
+                if type(value) is arb:
+                    return value**power
+                if power.is_integer():
+                    return (value.inv() if power < 0 else value) ** abs(int(power.unique_fmpz()))
+            case t.Call(function, (operand,)) if function in _OF_SCALARS:
+                if function in _OF_MATRICES and type(value := self._defined(operand)) is arb_mat:
+                    return _OF_MATRICES[function](value)
+                return _OF_SCALARS[function](self._scalar(operand))
+        if node.shape == UNSHAPED:
+            # Most edits break the shapes, which is far cheaper to find out here.
+            for operand in s.operands(node):
+                self._defined(operand)
+        return self._evaluated(node)
+
+    def _defined(self, node: t.Expr) -> Value:
+        if (value := self(node)) is None:
+            raise ValueError
+        return value
+
+    def _scalar(self, node: t.Expr) -> arb:
+        if type(value := self(node)) is not arb:
+            raise ValueError
+        return value
 
     def _evaluated(self, node: t.Expr) -> Value:
         if node.shape == UNSHAPED:
@@ -114,7 +123,7 @@ def _plain(value: Value) -> Value:
     return None if type(value) is arb and not value.is_finite() else value
 
 
-def _product(values: list[Value]) -> Value:
+def _product(values: Iterable[Value]) -> Value:
     """A row that cannot follow what is before it starts a scalar, as in `A x'y`."""
     scale, waiting = None, list[Value]()
     for value in values:

@@ -56,12 +56,14 @@ def _read(text: str, scope: Scope, macros: Macros | None) -> t.Expr:
 
 
 def flat(node: t.Expr) -> str:
-    """The same for two trees that differ only in how their names are spelt and their products grouped."""
+    """The same for two trees that differ only in spelling, grouping and the order of terms."""
 
     def plain(part: t.Expr) -> t.Expr:
         if isinstance(part, t.Symbol | t.Named):
             return replace(part, name=canonical(part.name))
         part = s.changed(part, plain) if s.operands(part) else part
+        if isinstance(part, t.Sum):
+            return s.total(sorted((it for each in part.terms for it in s.terms(each)), key=printing.text))
         return (
             s.product(it for each in part.factors for it in s.factors(each))
             if isinstance(part, t.Product)
@@ -104,6 +106,7 @@ class _Quoter(printing.TextPrinter):
             for node in nodes
             for a, b in pairwise(s.factors(node))
         }
+        self.is_tight = any(not gap and a.text[-1:].isalpha() for (a, _), gap in self.gaps.items())
 
     def original(self, node: t.Node) -> t.Node | None:
         """The node of the author's text that this one is, or is a changed copy of."""
@@ -121,7 +124,7 @@ class _Quoter(printing.TextPrinter):
             span = _unbracketed(old)[1]
             if old is node or not s.operands(old):
                 return _between(span, span.start, span.end)
-            if not isinstance(node, t.Sum | t.Product | t.Quotient):
+            if not isinstance(node, t.Sum | t.Product):
                 return self.spliced(old, node, span)
         if isinstance(node, t.Transpose):
             return self.show(node.operand, Level.INDEXED) + self.transpose_mark
@@ -138,6 +141,8 @@ class _Quoter(printing.TextPrinter):
                 piece = self.exponent(new.base, after)
             elif isinstance(new, t.Transpose | t.Power | t.Entry | t.Element):
                 piece = self.show(after, Level.INDEXED)
+            elif isinstance(new, t.Quotient) and "frac" not in span.text[:7]:
+                piece = self.show(after, Level.RAISED if after is new.denominator else Level.QUOTIENT)
             else:
                 opener, _, closer = _unbracketed(before)
                 piece = opener + self.show(after) + closer
@@ -151,9 +156,15 @@ class _Quoter(printing.TextPrinter):
         text = self.show(first, Level.QUOTIENT if is_bare else Level.RAISED)
         for before, factor in pairwise(factors):
             piece = self.later_factor(factor)
-            gap = self.gaps.get((before.span, factor.span), "" if text.endswith("'") else " ")
+            gap = self.gaps.get((before.span, factor.span), self.gap(before, text, piece))
             text += (self.spelt("*") if piece[0].isdigit() else gap) + piece
         return text
+
+    def gap(self, before: t.Expr, text: str, piece: str) -> str:
+        """Between factors that are new neighbours. An author who writes `AB` gets no space between letters."""
+        is_letter = isinstance(before, t.Symbol | t.Named) and len(self.bare(before)) == 1
+        follows = re.match(r"[(\[]|[^\W\d_](?!\w)", piece)
+        return "" if text.endswith("'") or (self.is_tight and is_letter and follows) else " "
 
 
 class _LatexQuoter(_Quoter, printing.LatexPrinter):

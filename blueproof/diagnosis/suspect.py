@@ -101,9 +101,7 @@ class Suspect:
         return None if isinstance(link, InputError) else Goal(scope.context, link, sides(link))
 
     def verdict(self, goal: Goal) -> Verdict:
-        """From the very check that a step gets."""
-        earlier = self.judgement.steps[: self.at]
-        return self.judge.step(Step(goal.relation, goal), earlier, self.deadline).verdict
+        return self.judge.trial(goal, self.judgement.steps, self.deadline)
 
     def holds(self, goal: Goal) -> bool:
         return self.verdict(goal) in HOLDING

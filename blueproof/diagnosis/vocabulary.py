@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import permutations
+from itertools import islice, permutations
 
 from blueproof.diagnosis import sites as s
 from derivations.syntax import tree as t
@@ -24,9 +24,9 @@ class Vocabulary:
         self.scope = scope
         # To bring in a whole side of the step is to copy it.
         copies = {s.unsigned(it) for it in lines[:2] if s.operands(s.unsigned(it))}
-        written = [site.node for line in lines for site in s.sites(line)]
+        self.written = written = [site.node for line in lines for site in s.sites(line)]
         laws = [law for name, law in scope.context.laws.items() if any(name in it.free for it in lines)]
-        behind = [it.body for it in written if isinstance(it, t.Named)]
+        behind = [it.body for it in [*t.walk(*lines)][::-1] if isinstance(it, t.Named)][:MOST_NAMES]
         behind += [moment for law in laws for moment in (law.mean, law.variance)]
         parts = _usable([*written, *(site.node for it in _usable(behind) for site in s.sites(it))])
         self.parts = [it for it in parts if it not in copies]
@@ -67,12 +67,21 @@ class Vocabulary:
         matrices = [it for it in (*self.names, *parts[:MOST_PARTS]) if not it.shape.is_scalar]
         inverses = (s.inverted(it) for it in self.names if it.shape.is_square and it.shape.rows is not ONE)
         turned = (s.transposed(it) for it in matrices if isinstance(it, t.Symbol | t.Named | t.Sum | t.Ones))
-        return _usable([*matrices, *turned, *inverses])
+        return _usable([*matrices, *turned, *inverses, *self.moments])
+
+    @cached_property
+    def moments(self) -> list[t.Expr]:
+        random = [it for it in self.names if isinstance(it, t.Symbol) and it.name in self.scope.context.laws]
+        kinds = {it.kind for it in self.written if isinstance(it, t.Moment)} - {"Cov"}
+        return [s.with_shapes(t.Moment(kind, (it,))) for kind in sorted(kinds) for it in random]
 
     @cached_property
     def terms(self) -> list[t.Expr]:
         found = (s.unsigned(term) for it in self.parts if isinstance(it, t.Sum) for term in it.terms)
-        return _usable([*found, *self.names])[:MOST_PARTS]
+        products = (it for it in self.parts if isinstance(it, t.Product | t.Quotient | t.Call | t.Moment))
+        return _usable(
+            [*islice(found, MOST_PARTS), *self.names, *self.sizes, *islice(products, MOST_PARTS // 2)]
+        )
 
     @cached_property
     def simple_scalars(self) -> list[t.Expr]:

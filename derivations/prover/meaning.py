@@ -39,13 +39,16 @@ def why_meaningless(goal: Goal, deadline: float = inf) -> InputError | None:
 
     context = goal.context
     if is_void(context):
-        kept = list(context.assumptions)
-        for each in context.assumptions[::-1]:
-            if is_void(replace(context, assumptions=(others := tuple(a for a in kept if a is not each)))):
-                kept = list(others)
-        listed = ", ".join(f"`{text(each)}`" for each in kept)
-        what = f"{listed} cannot hold, given the declarations" if kept else "the declarations cannot all hold"
-        return InputError("meaning", f"the assumptions contradict each other: {what}", goal.relation.span)
+        bare = tuple(replace(each, properties=()) for each in context.declarations)
+        declared = (t.Has(each.symbol, name) for each in context.declarations for name in each.properties)
+        kept: list[t.Relation] = [*declared, *context.assumptions]
+        for each in kept[::-1]:
+            others = [other for other in kept if other is not each]
+            if is_void(replace(context, declarations=bare, assumptions=tuple(others))):
+                kept = others
+        return InputError(
+            "meaning", f"the assumptions contradict each other: {_clash(kept)}", goal.relation.span
+        )
     needs = conditions(*goal.granted)
     for need in needs:
         if is_void(context.assuming(need)):
@@ -55,6 +58,15 @@ def why_meaningless(goal: Goal, deadline: float = inf) -> InputError | None:
             "meaning", "the inverses, roots and logarithms here never all exist", goal.relation.span
         )
     return None
+
+
+def _clash(relations: list[t.Relation]) -> str:
+    if not relations:
+        return "the declarations cannot all hold"
+    *first, last = (f"`{text(each)}`" for each in relations)
+    if not first:
+        return f"{last} cannot hold"
+    return f"{', '.join(first)} and {last} cannot {'all' if first[1:] else 'both'} hold"
 
 
 def impossible_inverse(goal: Goal) -> InputError | None:
@@ -71,20 +83,30 @@ def impossible_inverse(goal: Goal) -> InputError | None:
         return None
     wanted = known + [bound - _needed_rank(need) for need, bound in demands]
     for need, bound in demands:
+        if not _is_feasible([*known, bound - _needed_rank(need)]):
+            return InputError(
+                "meaning", f"{_rank_argument(need.operand, bound)}, so it is never invertible", need.span
+            )
+    if not _is_feasible(wanted):
+        return InputError("meaning", "no sizes let all the inverses here exist", demands[-1][0].span)
+    # An inverse that forces an equality by itself takes the blame before those that do so together.
+    for given, (need, bound) in product((known, wanted), demands):
         size = _needed_rank(need)
         slack = bound - size - ONE
-        start = f"`{text(need.operand)}` is {need.operand.shape}, but its rank is at most {bound}"
-        if not _is_feasible([*known, bound - size]):
-            return InputError("meaning", f"{start}, so it is never invertible", need.span)
-        if not _is_feasible([*wanted, slack]) and (
-            _is_feasible([*known, slack]) or _is_feasible([*known, size - bound - ONE])
-        ):
+        may_differ = _is_feasible([*known, slack]) or _is_feasible([*known, size - bound - ONE])
+        if may_differ and not _is_feasible([*given, slack]):
             equal = t.Compare(t.Dimension(size, shape=SCALAR), "=", t.Dimension(bound, shape=SCALAR))
             if prove(Goal(goal.context, equal, ())) is None:
-                return InputError(
-                    "meaning", f"{start}, so it can be invertible here only if {text(equal)}", need.span
-                )
+                reason = f"{_rank_argument(need.operand, bound)}, so it can be invertible here only if {text(equal)}"
+                return InputError("meaning", reason, need.span)
     return None
+
+
+def _rank_argument(matrix: t.Expr, bound: Size) -> str:
+    narrow = (each for each in t.walk(matrix) if bound in each.shape and not each.shape.is_scalar)
+    witness = next(narrow, None)
+    why = f" (`{text(witness)}` is {witness.shape})" if witness else ""
+    return f"`{text(matrix)}` is {matrix.shape}, but its rank is at most {bound}{why}"
 
 
 def _full_ranks(hypothesis: t.Relation) -> Iterator[t.Has]:
