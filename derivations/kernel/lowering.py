@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import NamedTuple, assert_never
 
 from flint import fmpq
@@ -17,7 +18,7 @@ from derivations.kernel.scalars import Atom, Rejected, Scalar, atom, of_size, va
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import constant, domain, size_of
 from derivations.syntax.claims import Context
-from derivations.syntax.sizes import ONE, ZERO, Shape, Size
+from derivations.syntax.sizes import ONE, SCALAR, ZERO, Shape, Size
 
 
 class Note(NamedTuple):
@@ -247,16 +248,38 @@ class Lowering:
         return found
 
     def moment(self, expr: t.Moment) -> Poly:
-        arguments, given = (
-            [self.value(each) for each in expr.arguments],
-            [self.value(each) for each in expr.given],
-        )
-        if self.laws(*(arg for note in self.notes for arg in note.fact.args)):
+        arguments = [self.plainer(self.value(each)) for each in expr.arguments]
+        given = [self.value(each) for each in expr.given]
+        # What is noted of a random name is about its declared law, not about one that a binder has moved.
+        if not all(
+            law.name for law in self.laws(*(arg for note in self.notes for arg in note.fact.args)).values()
+        ):
             raise Rejected("a moment of something that may be undefined")
         arguments, laws = moments.conditioned(arguments, given, self.laws(*arguments, *given))
         if expr.kind == "E":
             return moments.mean(arguments[0], laws)
         return moments.covariance(arguments[0], arguments[-1], laws)
+
+    def plainer(self, value: Poly) -> Poly:
+        """Undo squared roots and logarithms of exponentials, which would hide that it is a polynomial."""
+
+        def power(each: Atom, count: int) -> Poly:
+            if each.op == "root" and count > 1:
+                self.note(nonnegative(each.args[0]), granted=False)
+                return self.plainer(each.args[0]) ** (count // 2) * Poly.of(each) ** (count % 2)
+            if each.op == "log" and count > 0 and len((inner := each.args[0]).scalar.terms) == 1:
+                self.note(positive(inner), granted=False)
+                found = [(a, n) for a, n in next(iter(inner.scalar.terms)) if a.op == "exp"]
+                parts = [self.plainer(a.args[0]) * Scalar.of(n) for a, n in found]
+                return m.add(SCALAR, [*parts, m.apply("log", inner * Scalar.term(found) ** -1)]) ** count
+            return Poly.of(each) ** count
+
+        if not any(each.op in ("root", "log") for each in value.atoms):
+            return value
+        terms = ((word, *monomial) for word, factor in value.words() for monomial in factor.monomials())
+        return m.add(
+            value.shape, (m.product([w * Scalar.of(c), *starmap(power, powers)]) for w, powers, c in terms)
+        )
 
     def derivative(self, expr: t.Derivative) -> Poly:
         """The variable is replaced while we differentiate, so that nothing assumed of it applies."""

@@ -149,9 +149,7 @@ def specialise(problem: Problem, number: int, values: tuple[Poly, ...]) -> Infer
 @rule
 def generic(_: Problem, name: Atom) -> Inference:
     """The range of each kind of generic atom."""
-    value, ranges = Poly.of(name), {"positive": [positive], "step": [nonzero]}
-    if name == EPSILON:
-        return [], [positive(value), positive(Poly.of(1) - value)]
+    value, ranges = Poly.of(name), {"small": [positive], "positive": [positive], "step": [nonzero]}
     if name.op == "ratio":
         return [], [positive(value), injective(value - Poly.of(1))]
     require(name.op in ranges, "a generic atom with a range")
@@ -209,10 +207,10 @@ def over_index(_: Problem, op: str, fact: Fact, index: Atom) -> Inference:
 
 @rule
 def linear(_: Problem, op: str, parts: tuple[Poly, ...], index: Atom) -> Inference:
-    """The normal form misses this where the parts have different denominators."""
+    """Terms that add up to zero at each index do so over all. Their denominators may differ."""
     require(_is_summable(op, index), "a generic index")
-    whole = m.closed(op, m.add(parts[0].shape, parts), index)
-    return [], [zero(m.add(whole.shape, (m.closed(op, part, index) for part in parts)) - whole)]
+    closed = [m.closed(op, part, index) for part in parts]
+    return [zero(m.add(parts[0].shape, parts))], [zero(m.add(closed[0].shape, closed))]
 
 
 @rule
@@ -231,20 +229,33 @@ def entrywise(_: Problem, subject: Poly) -> Inference:
 # Limits and minima.
 
 
+def _at_origin(function: Poly, order: int) -> tuple[list[Fact], list[Poly]]:
+    """What makes it analytic at `e = 0`, and its derivatives there up to this order."""
+    smooth, origin, derivatives = list[Fact](), {EPSILON: Poly.of(0)}, [function]
+    Differential(EPSILON, Poly.of(0), smooth)(function)
+    while len(derivatives) <= order:
+        derivatives.append(Differential(EPSILON, Poly.of(1), smooth)(derivatives[-1]))
+    premises = [Fact(fact.kind, (m.substitute(fact.subject, origin),)) for fact in dict.fromkeys(smooth)]
+    return premises, [m.substitute(each, origin) for each in derivatives]
+
+
 @rule
 def taylor(_: Problem, limit: Atom, regular: Poly, order: int) -> Inference:
     """If `e^order f(e)` is analytic at 0 and vanishes to that order, its next coefficient is the limit."""
     require(limit.op == "limit" and order >= 0, "a limit")
-    small, smooth = Poly.of(EPSILON), list[Fact]()
-    origin, derivatives = {EPSILON: Poly.of(0)}, [regular]
-    Differential(EPSILON, Poly.of(0), smooth)(regular)
-    while len(derivatives) <= order:
-        derivatives.append(Differential(EPSILON, Poly.of(1), smooth)(derivatives[-1]))
-    *lower, leading = (m.substitute(each, origin) for each in derivatives)
-    premises = [Fact(fact.kind, (m.substitute(fact.subject, origin),)) for fact in dict.fromkeys(smooth)]
-    premises += [zero(limit.args[0] * small**order - regular), *map(zero, lower)]
+    premises, (*lower, leading) = _at_origin(regular, order)
+    premises += [zero(limit.args[0] * Poly.of(EPSILON) ** order - regular), *map(zero, lower)]
     value = Poly.of(limit)
     return premises, [Fact("exists", (value,)), zero(value - leading * Scalar.of(fmpq(1, factorial(order))))]
+
+
+@rule
+def nearby(_: Problem, fact: Fact) -> Inference:
+    """Full rank, and definiteness of a symmetric matrix, survive a small change."""
+    require(fact.kind in ("injective", "positive"), "an open condition")
+    premises, [start] = _at_origin(fact.subject, 0)
+    symmetric = [zero(fact.subject - fact.subject.T)] if fact.kind == "positive" else []
+    return [*premises, *symmetric, Fact(fact.kind, (start,))], [fact]
 
 
 def other_point(optimum: Atom, candidate: Poly) -> Poly:

@@ -185,6 +185,9 @@ def invariants(search: Simplifier) -> Iterator[Step]:
                 yield order.square("nonnegative", outer, weight)
                 if len(relation.terms) == 1:
                     yield axiom("real", A=weight, Z=outer)
+        for _, right in words.factorings(side) if len(relation.terms) == 1 else ():
+            if search.is_zero(right.T * right):
+                yield axiom("real", A=m.identity(right.shape.rows), Z=right)
     for each, value in list(search.values.items()):
         if each.op == "trace" and len(each.args) <= 3 and all(letter.op != "pinv" for letter in each.args):
             squares = [pair for turn in words.turns(each.args) for pair in order.palindromes(search, turn)]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derivations.kernel import matrices as m
-from derivations.kernel.facts import injective, positive
+from derivations.kernel.facts import Fact, injective, positive
 from derivations.kernel.matrices import Poly
 from derivations.kernel.proof import Step
-from derivations.kernel.scalars import UNIT, Atom
+from derivations.kernel.scalars import UNIT, Atom, Scalar
 from derivations.prover import order, words
 from derivations.prover.inverses import corners
 from derivations.prover.search import axiom, by
@@ -30,6 +30,11 @@ def determinant(search: Simplifier, each: Atom) -> Iterator[Step]:
     for left, right in words.factorings(matrix):
         name = "det-product" if left.shape.is_square else "det-narrow"
         yield axiom(name, **dict(zip("AB" if left.shape.is_square else "UV", (left, right), strict=True)))
+    for side in (matrix, matrix.T):
+        if search.holds(Fact("upper triangular", (side,))):
+            search.learn(*search.use(axiom("triangular-det", A=side)), prefer=each)
+    if (halves := words.partition(matrix)) and words.partition(matrix.T):
+        yield from _of_blocks(search, matrix, *halves)
     # Where both corners are invertible, the second formula tells how the two complements are related.
     for first, second in list(corners(search, matrix))[::-1]:
         search.learn(*search.use(axiom("schur-det", M=matrix, Q=first, R=second)), prefer=each)
@@ -38,6 +43,27 @@ def determinant(search: Simplifier, each: Atom) -> Iterator[Step]:
     if len(matrix.terms) > 1 and not search.is_gone(each):
         yield from _of_sum(search, each)
     yield axiom("det-transpose", A=matrix)
+
+
+def _of_blocks(search: Simplifier, matrix: Poly, first: Poly, second: Poly) -> Iterator[Step]:
+    """Zero off the diagonal, at once or after adding one row or column of blocks to the other."""
+    one = m.identity(matrix.shape.rows)
+    for q, r in ((first, second), (second, first)):
+        if search.is_zero(r.T * matrix * q):
+            yield axiom("block-triangular", M=matrix, Q=q, R=r)
+    if search.round and first.shape == second.shape and not any(corners(search, matrix)):
+        shears = [
+            (one + first * second.T * Scalar.of(sign), one - first * second.T * Scalar.of(sign))
+            for sign in (1, -1)
+        ]
+        ways = [(a, b) for a, b in shears if search.is_zero(first.T * a * matrix * b * second)]
+        if search.plainly(injective(below := second.T * matrix * first)):
+            ways.append(
+                (one + first * (first.T * (one - matrix) * first) * words.inverse(below) * second.T, one)
+            )
+        for left, right in ways[:1]:
+            yield axiom("det-product", A=left, B=matrix)
+            yield axiom("det-product", A=left * matrix, B=right)
 
 
 def _of_word(matrix: Poly) -> Iterator[Step]:
@@ -107,6 +133,9 @@ def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
             yield axiom("rank-gram", S=weight, A=outer)
     for first, second in corners(search, matrix):
         yield axiom("schur-rank", M=matrix, Q=first, R=second)
+    for side in (matrix, matrix.T):
+        if halves := words.partition(side.T):
+            yield axiom("block-rank", Z=side, Q=halves[0], R=halves[1])
     if (letter := words.single(matrix)) and letter.op == "kron":
         yield axiom("kron-rank", A=letter.args[0], B=letter.args[1])
     if matrix.terms.get(()) == UNIT:
@@ -120,10 +149,14 @@ def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
         yield axiom("rank-trace", A=matrix)
     if letter and letter.op == "pinv":
         yield axiom("rank-trace", A=matrix)
-    yield axiom("rank-bounds", A=matrix)
-    yield from product_bounds(matrix)
-    if len(parts := words.terms(matrix)) > 1:
-        yield axiom("rank-sum", A=parts[0], C=matrix - parts[0])
+
+
+def rank_bounds(_: Simplifier, subject: Poly) -> Iterator[Step]:
+    for matrix in (each.args[0] for each in subject.atoms if each.op == "rank"):
+        yield axiom("rank-bounds", A=matrix)
+        yield from product_bounds(matrix)
+        if len(parts := words.terms(matrix)) > 1:
+            yield axiom("rank-sum", A=parts[0], C=matrix - parts[0])
 
 
 def product_bounds(matrix: Poly) -> Iterator[Step]:

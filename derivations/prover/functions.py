@@ -8,11 +8,12 @@ from typing import cast
 from flint import fmpq
 
 from derivations.kernel import matrices as m
-from derivations.kernel.facts import nonnegative, positive, zero
+from derivations.kernel.facts import Fact, nonnegative, positive, zero
 from derivations.kernel.matrices import Poly
 from derivations.kernel.proof import Step
 from derivations.kernel.scalars import Atom, Scalar
 from derivations.prover import words
+from derivations.prover.inverses import diagonal_entry
 from derivations.prover.rewriting import traced
 from derivations.prover.search import axiom, by
 from derivations.prover.simplifier import Simplifier, congruent
@@ -27,6 +28,8 @@ def trace(search: Simplifier, each: Atom) -> Iterator[Step]:
     """A rule may apply to any rotation of the word, or of its transpose."""
     for letter in each.args:
         search.study(letter)
+    if len(each.args) == 4 and each.args[0] == m.transposed(each.args[3]) and each.args[3].op == "index":
+        yield from _triangular_entry(search, *map(Poly.of, each.args[1:]))
     for word in dict.fromkeys((each.args, m.reverse(each.args))):
         for at, lead in list(search.words.matches(word + word[:-1])):
             if at < len(word) >= len(lead) and (relation := search.words.rules.get(lead)):
@@ -34,13 +37,20 @@ def trace(search: Simplifier, each: Atom) -> Iterator[Step]:
                 yield traced(search.multiple(relation, right=rest))
 
 
+def _triangular_entry(search: Simplifier, a: Poly, b: Poly, position: Poly) -> Iterator[Step]:
+    for first, second in ((a, b), (b.T, a.T)):
+        if search.holds(Fact("upper triangular", (first,))):
+            for found in search.use(axiom("triangular-entries", A=first, B=second)):
+                search.learn(zero(search.multiple(found.subject, left=position.T)))
+    yield from ()
+
+
 def binder(search: Simplifier, each: Atom) -> Iterator[Step]:
     body, index = each.args
     if each.op == "diagonal":
         search.words.notice(each)
     if (normal := search.simplify(body)) != body:
-        search.learn(*search.use(by("linear", each.op, (body, -normal), index)))
-        yield by("over_index", each.op, zero(body - normal), index)
+        yield by("linear", each.op, (body, -normal), index)
     [(word, factor)] = body.terms.items()
     [monomial] = factor.terms
     for inner, count in monomial if each.op == "sum" else ():
@@ -55,9 +65,8 @@ def binder(search: Simplifier, each: Atom) -> Iterator[Step]:
             Scalar.term([(a, n) for a, n in top if index not in a.free])
         ):
             unit = Poly(body.shape, {word: factor / Scalar.term(top, whole.terms[top])})
-            yield by(
-                "linear", each.op, tuple(unit * Scalar.term(t, c) for t, c in whole.terms.items()), index
-            )
+            parts = (unit * Scalar.term(*term) for term in whole.terms.items())
+            yield by("linear", each.op, (*parts, -unit * whole), index)
 
 
 def special(search: Simplifier, each: Atom) -> Iterator[Step]:
@@ -65,6 +74,8 @@ def special(search: Simplifier, each: Atom) -> Iterator[Step]:
     search.words.notice(each)
     if each.op in ("kron", "vec", "hadamard"):
         yield from congruent(search, each)
+    if each.op == "kron" and (inner := words.single(each.args[0])) and inner.op == "kron":
+        yield axiom("kron-associative", A=inner.args[0], B=inner.args[1], C=each.args[1])
     if each.op == "slice":
         at = each.shape.cols if each.args[0] is ZERO else each.args[0]
         yield axiom("partition", n=each.shape.rows, k=at)
@@ -135,6 +146,8 @@ def logarithm(search: Simplifier, each: Atom) -> Iterator[Step]:
     inner = words.single(value)
     if inner and inner.op == "root":
         yield axiom("log-product", a=value, b=value)
+    if inner and inner.op == "det" and diagonal_entry(inner.args[0]):
+        yield axiom("diagonal-log-det", A=inner.args[0])
     if inner and inner.op == "exp":
         yield axiom("log-exp", a=inner.args[0])
     for part, power in _signed_factors(search, value, strict=True):

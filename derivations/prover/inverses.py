@@ -20,7 +20,7 @@ HEAVIEST_SQUARED = 400
 
 def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
     matrix: Poly = letter.args[0]
-    if matrix.shape.is_square and search.prove(injective(matrix)):
+    if matrix.shape.is_square and search.tentatively(injective(matrix)):
         yield from _by_structure(search, letter, matrix)
         yield axiom("inverse", A=matrix)
         return
@@ -28,14 +28,16 @@ def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
     yield from _of_tensor(matrix)
     if not matrix.shape.is_square:
         for side in (matrix, matrix.T):
-            if words.is_column(side) or search.prove(injective(side)):
+            if words.is_column(side) or search.tentatively(injective(side)):
                 yield axiom("pinv-gram", U=side)
     elif (scale := words.ratio(search.simplify(matrix * matrix), matrix)) and search.can_divide(scale):
         yield axiom("penrose-unique", U=matrix, V=matrix * scale**-2)
     yield axiom("penrose", U=matrix)
     if matrix.shape.is_square and not matrix.shape.is_scalar:
         yield axiom("pinv-symmetric", A=matrix)
-        for part in words.terms(matrix) if 1 < len(matrix.terms) <= 3 else ():
+        gaps = [each.subject for each in search.known(["nonnegative", "positive"], matrix)]
+        parts = [matrix - gap for gap in gaps if gap != matrix and gap.terms.keys() >= matrix.terms.keys()]
+        for part in parts + (words.terms(matrix) if 1 < len(matrix.terms) <= 3 else []):
             yield axiom("range", A=part, B=matrix)
     for left, right in words.factorings(matrix):
         if left == right.T:

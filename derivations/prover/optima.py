@@ -15,6 +15,7 @@ from derivations.prover import words
 from derivations.prover.equations import solved_for
 from derivations.prover.search import by
 from derivations.prover.simplifier import Simplifier
+from derivations.syntax.sizes import ONE
 
 # Adding the squared constraints can make definite an objective that is so only where they hold.
 PENALTIES = (0, 1, 2)
@@ -53,8 +54,14 @@ def _normals(unknown: Atom, constraints: list[Poly]) -> tuple[list[Poly], Poly, 
 def _multipliers(unknown: Atom, constraints: list[Poly], slope: Poly) -> list[Poly]:
     if not constraints:
         return []
-    if len(constraints) == 1 and (right := words.without_prefix(constraints[0], (unknown,))):
+    if (
+        len(constraints) == 1
+        and (right := words.without_prefix(constraints[0], (unknown,)))
+        and any(right.terms)
+    ):
         return [slope * right * m.apply("pinv", right.T * right)]
+    if len(constraints) == 1 and constraints[0].shape == unknown.shape and unknown.shape.cols is not ONE:
+        return [slope * Scalar.of(2) ** -1]  # right for `X = X'` and `X = -X'`
     places, _, normals = _normals(unknown, constraints)
     return [place.T * m.apply("pinv", normals * normals.T) * normals * slope for place in places]
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, permutations
 from typing import cast
 
 from derivations.kernel import matrices as m
-from derivations.kernel.facts import Fact, injective, nonnegative, positive
+from derivations.kernel.facts import EPSILON, Fact, injective, nonnegative, positive
 from derivations.kernel.matrices import Poly, Word
 from derivations.kernel.proof import Step
 from derivations.kernel.scalars import UNIT, Atom, Scalar
@@ -20,6 +20,7 @@ from derivations.prover.written import written
 
 ORDERS = ("positive", "nonnegative")
 MOST_TERMS_TO_SQUARE = 24
+MOST_TERMS_TO_PAIR = 5
 
 
 def square(kind: str, outer: Poly, weight: Poly) -> Step:
@@ -137,14 +138,14 @@ def one_word(search: Simplifier, fact: Fact) -> Iterator[Step]:
     match word[0].op if len(word) == 1 else None:
         case "pinv":
             yield square(kind, subject, word[0].args[0])
-        case "root" | "kron" | "hadamard" if kind == "positive":
+        case "root" | "kron" if kind == "positive":
             yield axiom("semidefinite-invertible", A=subject)
         case "root":
             yield axiom("root", A=word[0].args[0])
         case "kron":
             yield axiom("kron-nonnegative", S=word[0].args[0], W=word[0].args[1])
         case "hadamard":
-            yield axiom("hadamard-nonnegative", A=word[0].args[0], B=word[0].args[1])
+            yield axiom(f"hadamard-{kind}", A=word[0].args[0], B=word[0].args[1])
     if len(word) == 2 and word[0].shape.is_square and kind == "nonnegative":
         yield axiom("commuting-product", A=Poly.of(word[0]), B=Poly.of(word[1]))
 
@@ -272,6 +273,67 @@ def completed_square(search: Simplifier, fact: Fact) -> Iterator[Step]:
                     if search.plainly(injective(gram)):
                         projector = onto * bare if metric == bare else metric * onto
                         yield from less_square(search, fact, outer - projector * outer, weight)
+
+
+def squares_in(search: Simplifier, subject: Poly) -> Iterator[tuple[Poly, Poly, Scalar]]:
+    """Each `Z`, `W` and `c` for which `c Z'WZ`, or for a scalar its trace, is a term."""
+    found: list[tuple[Poly, Poly, Scalar]] = []
+    if not subject.shape.is_scalar:
+        found = [
+            (outer, bare, factor)
+            for _, outer, weight in _squares(search, subject)
+            for bare, factor in weight.words()
+        ]
+    for each in subject.atoms if subject.shape.is_scalar else ():
+        factor = words.by_power(subject.scalar, each).get(1, UNIT)
+        for turn in words.turns(each.args) if each.op == "trace" else ():
+            found += [(outer, weight, factor) for outer, weight in palindromes(search, turn)]
+        if each.op == "sum" and each.args[1].op == "index":
+            body, index = each.args
+            for entry in (Poly.of(a) for a, power in next(iter(body.scalar.terms)) if power >= 2):
+                found.append(
+                    (m.total(m.unit(index) * entry, index), m.diagonal(body * entry**-2, index), factor)
+                )
+    for outer, weight, factor in found:
+        yield outer, weight, factor
+        # An inverse is a square in the metric of its own matrix.
+        if (letter := words.single(weight)) and letter.op == "pinv" and letter.shape.is_square:
+            yield weight * outer, letter.args[0], factor
+
+
+@guess
+def paired(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """The square of the sum or difference of two things whose own squares are here."""
+    subject = fact.subject
+    if len(words.terms(subject)) <= MOST_TERMS_TO_PAIR and (
+        subject.shape.is_scalar or _is_worth_a_guess(search, subject)
+    ):
+        found = list(squares_in(search, subject))
+        for (a, weight, factor), (b, other, _) in permutations(found, 2):
+            if weight == other and a.shape == b.shape and search.plainly(nonnegative(weight * factor)):
+                for outer in (a - b, a + b):
+                    yield from less_square(search, fact, outer, weight * factor)
+        for outer, weight, factor in found if subject.shape.is_scalar else ():
+            if outer.shape.is_square and outer != outer.T and weight == m.identity(weight.shape.rows):
+                for part in (outer - outer.T, outer + outer.T):
+                    yield from less_square(search, fact, part, weight * factor * Scalar.of(2) ** -1)
+
+
+@guess
+def on_complement(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """One term is definite on a subspace, and the rest on its orthogonal complement."""
+    subject = fact.subject
+    if fact.kind == "positive" and _is_worth_a_guess(search, subject):
+        for _, outer, weight in _squares(search, subject):
+            [word] = outer.terms
+            for relation in list(search.words.rules.values()) if word else ():
+                if len(relation.terms) == 1 and (other := words.without_prefix(relation, word)):
+                    yield axiom("finsler", Q=outer.T, R=other, W=weight, A=subject - outer.T * weight * outer)
+
+
+def nearby(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    if EPSILON in fact.subject.free and fact.kind != "nonnegative":
+        yield by("nearby", fact)
 
 
 def _one_sided(search: Simplifier, cross: Poly, start: Word) -> Poly:

@@ -20,12 +20,14 @@ from derivations.prover.search import Multiple, Search, by, times
 
 # Letters that an equation may do away with. The others have laws of their own in the normal form.
 ELIMINABLE = ("symbol", "symmetric", "pinv", "root", "limit", "argmin", "index", "power")
+MOST_SPECIAL = 24
 
 
 class WordRules:
-    def __init__(self, search: Search, relate: Callable[[Poly], None]) -> None:
+    def __init__(self, search: Search, relate: Callable[[Poly], None], changed: Callable[[], None]) -> None:
         self.search = search
         self.relate = relate
+        self.changed = changed
         self.rules: dict[Word, Poly] = {}
         self.lengths: dict[Atom, dict[int, None]] = {}  # of the leading words that start with each letter
         self.special: dict[Atom, None] = {}  # letters seen that merge with their neighbours
@@ -101,6 +103,7 @@ class WordRules:
         for letter in self.special:
             self.merge(lead, letter)
         self.close(lead)
+        self.changed()
         for old in displaced:
             self.relate(old)
 
@@ -137,13 +140,15 @@ class WordRules:
 
     def notice(self, letter: Atom) -> None:
         for each in (letter, m.transposed(letter)):
-            if each not in self.special:
+            if each not in self.special and len(self.special) < MOST_SPECIAL:
                 self.special[each] = None
                 for lead in self.rules:
                     self.merge(lead, each)
 
     def merge(self, lead: Word, letter: Atom) -> None:
         """Overlaps with the laws that are built into the normal form."""
+        if len(lead) == 1 and lead[0].op not in ELIMINABLE:
+            return  # whatever it merges into is studied in its own right
         if letter.shape.cols is lead[0].shape.rows and m.merge(letter, lead[0]) is not None:
             self.consider((lead,), [times(self.rules[lead], left=Poly.of(letter))])
         if lead[-1].shape.cols is letter.shape.rows and m.merge(lead[-1], letter) is not None:
@@ -151,7 +156,7 @@ class WordRules:
 
     def close(self, lead: Word) -> None:
         """Overlaps with the law that a row times a column commutes."""
-        if (at := m.waist(lead)) and at < len(lead):
+        if (at := m.waist(lead)) and (at < len(lead) or self.rules[lead].terms[lead] != UNIT):
             column, row = m.halves(lead, at, self.rules[lead].shape)
             self.consider((lead,), [times(self.rules[lead], right=row.T)])
             self.consider((lead,), [times(self.rules[lead], left=column.T)])

@@ -14,6 +14,7 @@ from derivations.kernel.matrices import Poly
 from derivations.kernel.proof import Step
 from derivations.kernel.scalars import DIVISOR, Atom, Scalar
 from derivations.prover import order, words
+from derivations.prover.determinants import rank_bounds
 from derivations.prover.order import scaled, square
 from derivations.prover.search import axiom, by, guess
 from derivations.prover.simplifier import Simplifier
@@ -180,7 +181,7 @@ def classical_bounds(search: Simplifier, fact: Fact) -> Iterator[Step]:
     """Learn what is known of the atoms that are here, for `less_known` to use."""
     subject = fact.subject
     if subject.shape.is_scalar:
-        for source in (_tangents, _comparisons, _cauchy_schwarz, _traces_of_known):
+        for source in (_tangents, _comparisons, _cauchy_schwarz, _traces_of_known, rank_bounds):
             for step in list(source(search, subject)):
                 search.learn(*search.use(step))
     yield from ()
@@ -221,6 +222,10 @@ def _tangents(_: Simplifier, subject: Poly) -> Iterator[Step]:
 
 
 def _comparisons(_: Simplifier, subject: Poly) -> Iterator[Step]:
+    for each in subject.atoms:
+        if each.op == "log" and (inner := words.single(each.args[0])) and inner.op == "det":
+            for a, b in permutations((inner.args[0], m.identity(inner.args[0].shape.rows))):
+                yield axiom("log-det-concave", A=a, B=b)
     for a, b in permutations(subject.atoms, 2):
         if a.op == b.op == "det" and a.args[0].shape == b.args[0].shape:
             yield axiom("det-monotone", A=a.args[0], B=b.args[0])
@@ -233,16 +238,12 @@ def _comparisons(_: Simplifier, subject: Poly) -> Iterator[Step]:
 
 def _cauchy_schwarz(search: Simplifier, subject: Poly) -> Iterator[Step]:
     squares: dict[tuple[Poly, Poly], None] = {}
-    for each in subject.atoms if any(sum(n for _, n in term) > 1 for term in subject.scalar.terms) else ():
-        for turn in words.turns(each.args) if each.op == "trace" else ():
-            for outer, weight in order.palindromes(search, turn):
-                squares[outer, weight] = None
-                constant = (
-                    m.ones(outer.shape.rows) if words.is_column(outer) else m.identity(outer.shape.rows)
-                )
-                squares[constant, weight] = None
+    if any(sum(power for _, power in term) > 1 for term in subject.scalar.terms):
+        for outer, weight, _ in order.squares_in(search, subject):
+            constant = m.ones(outer.shape.rows) if words.is_column(outer) else m.identity(outer.shape.rows)
+            squares.update({(outer, weight): None, (constant, weight): None})
     for (y, first), (z, second) in combinations(squares, 2):
-        if y.shape == z.shape and (
-            first == second or words.inverse(second) == first or words.inverse(first) == second
-        ):
-            yield axiom("cauchy-schwarz", A=first, Y=y, Z=z if first == second else second * z)
+        if y.shape == z.shape and first == second:
+            yield axiom("cauchy-schwarz", A=first, Y=y, Z=z)
+        elif y.shape == z.shape and first * second == m.identity(first.shape.rows):
+            yield axiom("cauchy-schwarz", A=first, Y=y, Z=second * z)

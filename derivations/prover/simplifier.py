@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from derivations.kernel import matrices as m
-from derivations.kernel.facts import EPSILON, Fact, injective
+from derivations.kernel.facts import EPSILON, Fact, injective, zero
 from derivations.kernel.matrices import Poly
 from derivations.kernel.problem import Problem
 from derivations.kernel.proof import Step
@@ -34,23 +34,22 @@ class Simplifier(Search):
         super().__init__(problem, tactics, deadline)
         self.theories = theories
         self.round = -1
-        self.words = WordRules(self, self.relate)
+        self.words = WordRules(self, self.relate, self.changed)
         self.values: dict[Atom, Poly] = {}
         self.powers: dict[Atom, Poly] = {}
         self.weak: list[Poly] = []  # scalar equations that are no rule at all
-        self.version = 0  # counts the rules, so that stale normal forms can be told
-        self.normal: dict[Poly, tuple[int, Poly]] = {}
+        self.version = 0
+        self.normal: dict[Poly, Poly] = {}
         self.studied: dict[Atom, object] = {}
         self.studying: set[Atom] = set()
-        self.related: set[Poly] = set()
+        self.related: dict[Poly, None] = {}
         self.facts: dict[Fact, None] = {}  # of order and rank
 
     def simplify(self, poly: Poly) -> Poly:
         """An equal polynomial in normal form. The equality is recorded."""
-        version, current = self.normal.get(poly, (-1, poly))
-        if version == self.version:
-            return current
-        used = [times(poly - current)] if current is not poly else []
+        if poly in self.normal:
+            return self.normal[poly]
+        current, used = poly, list[Multiple]()
         while True:
             before = current
             current = self.words.reduce(current, used)
@@ -60,11 +59,14 @@ class Simplifier(Search):
             current = self.reduce_powers(self.substitute(current, used), used)
             if current is before and version == self.version:
                 break
-        self.normal[poly] = self.version, current
-        self.normal[current] = self.version, current
+        self.normal[poly] = self.normal[current] = current
         if used:
             self.combined(poly - current, used)
         return current
+
+    def changed(self) -> None:
+        self.normal.clear()
+        self.version += 1
 
     def is_zero(self, poly: Poly) -> bool:
         return not self.simplify(poly)
@@ -133,6 +135,22 @@ class Simplifier(Search):
             or each.op in ("trace", "transpose")
         )
 
+    def tentatively(self, fact: Fact) -> bool:
+        """Prove it, or else forget the letters that the attempt brought in, which would swamp completion."""
+        if self.holds(fact):
+            return True
+        stores = (self.words.rules, self.values, self.powers, self.studied, self.related, self.facts)
+        saved, pairs, version = [dict(store) for store in stores], list(self.words.pairs), self.version
+        if self.prove(fact):
+            return True
+        for store, old in zip(cast(Any, stores), saved, strict=True):
+            store.clear()
+            store.update(old)
+        self.words.pairs[:] = pairs
+        if version != self.version:
+            self.changed()
+        return False
+
     def is_gone(self, each: Atom) -> bool:
         return each in self.values or (each,) in self.words.rules
 
@@ -141,7 +159,7 @@ class Simplifier(Search):
         for fact in facts:
             if fact.kind == "zero":
                 if fact.subject not in self.related:
-                    self.related.add(fact.subject)
+                    self.related[fact.subject] = None
                     self.relate(fact.subject, prefer)
             elif fact not in self.facts and not fact.is_evident:
                 self.facts[fact] = None
@@ -165,8 +183,6 @@ class Simplifier(Search):
 
     def relate(self, relation: Poly, prefer: Atom | None = None) -> None:
         """Make a rule of something that is known to be zero."""
-        # Its last normal form may have come from this very relation, as a rule that has since been removed.
-        self.normal.pop(relation, None)
         reduced = self.simplify(relation)
         if not reduced:
             return
@@ -178,10 +194,9 @@ class Simplifier(Search):
             for part in parts:
                 self.relate(part, prefer)
         else:
-            self.version += 1
             self.words.add(reduced, prefer)
-            self.version += 1
-            self.relate(self.transposed(reduced), prefer and m.transposed(prefer))
+            if reduced.T not in (reduced, -reduced):
+                self.learn(zero(self.transposed(reduced)), prefer=prefer and m.transposed(prefer))
 
     def components(self, relation: Poly) -> list[Poly]:
         """Its blocks, if it is made of blocks through and through."""
@@ -201,7 +216,7 @@ class Simplifier(Search):
             relation = self.multiple(relation, Poly.of(unit))
             if relation.scalar.number is not None:
                 self.multiple(relation, relation**-1)
-                return None
+                return
         scalar = relation.scalar
         ranked = sorted(scalar.atoms, key=lambda a: (a == prefer, a.op != "size", a.weight, a), reverse=True)
         outermost = [a for a in ranked if not any(a in m.inside(b) for b in ranked if b != a)]
@@ -216,7 +231,14 @@ class Simplifier(Search):
                 monic = self.multiple(relation, Poly.of(powers[1] ** -1))
                 if each not in self.values:
                     self.values[each] = Poly.of(each) - monic
-                    return self.renew(each)
+                    self.renew(each)
+                    if each.op == "rank" and prefer is None:
+                        self.learn(
+                            *self.use(
+                                axiom("rank-full" if self.values[each] else "rank-zero", A=each.args[0])
+                            )
+                        )
+                    return
             if each.op == "root":
                 break
         for each in outermost[:1]:
@@ -226,16 +248,16 @@ class Simplifier(Search):
                 self.renew(
                     each, self.multiple(relation, Poly.of(powers[max(powers)] ** -1)) if strong else relation
                 )
-                return None
+                return
         self.weak.append(relation)
-        return None
+        return
 
     def renew(self, each: Atom, power_rule: Poly | None = None) -> None:
         """There is a new rule for this atom, so the equations that hold it may say something new."""
         stale = [self.powers.pop(other) for other, old in list(self.powers.items()) if each in old.atoms]
         if power_rule is not None:
             self.powers[each] = power_rule
-        self.version += 1
+        self.changed()
         for old in stale:
             self.relate(old)
 

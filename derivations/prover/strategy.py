@@ -80,6 +80,8 @@ ORDER = [
         order.by_spectrum,
         signs.quadratic,
         order.completed_square,
+        order.paired,
+        order.on_complement,
         order.swapped,
         order.cleared,
         signs.linear,
@@ -88,10 +90,11 @@ ORDER = [
         order.less_known,
         order.invertible,
     ),
+    order.nearby,
 ]
 TACTICS: dict[str, Sequence[Tactic]] = {
     "zero": equations.ZERO,
-    "injective": inverses.INJECTIVE,
+    "injective": [*inverses.INJECTIVE, order.nearby],
     "positive": ORDER,
     "nonnegative": ORDER,
     "upper triangular": equations.TRIANGULAR,
@@ -125,7 +128,7 @@ def prove(
         direct = _attempts(goal, lemmas, deadline, rounds)
         early = islice(direct, EARLY_ROUNDS)
         others = (_generalising(goal, deadline), direct, _contradicting(goal, deadline))
-        return next(filter(None, chain(early, *others if len(rounds) > 1 else ())), None)
+        return next(filter(None, chain(early, *others if len(rounds) > EARLY_ROUNDS else ())), None)
     return None
 
 
