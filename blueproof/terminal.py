@@ -23,7 +23,7 @@ HELP = {
     "edit-left": "on the left, write {}",
     "relation": "what holds is {}",
     "assume": "the claim holds if {}",
-    "declare": "the claim holds with {}",
+    "declare": "the claim holds if you write {}",
 }
 
 

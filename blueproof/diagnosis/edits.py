@@ -73,7 +73,8 @@ def marks(site: Site) -> Iterator[Edit]:
     elif isinstance(node, t.Power):
         yield edit("change a power", 1, site, t.Power(node.base, s.negated(node.exponent), span=node.span))
     elif isinstance(node, t.Quotient) and node.shape.is_scalar:
-        yield edit("invert a fraction", 2, site, t.Quotient(node.denominator, node.numerator))
+        over, under = node.denominator, node.numerator
+        yield edit("invert a fraction", 2, site, over if under == s.number(1) else t.Quotient(over, under))
     else:
         is_odd = node.shape.is_scalar or (
             isinstance(node, t.Product) and any(map(s.is_inverse, node.factors))
@@ -264,8 +265,8 @@ def extra_terms(root: t.Expr, words: Vocabulary, *, inside_products: bool) -> It
             continue
         unit = [s.number(1) if node.shape.is_scalar else t.Identity()] * node.shape.is_square
         for term in (*unit, *(it for it in words.terms if it.shape == node.shape)):
+            signs_there = {s.is_negative(it) for it in s.terms(node) if s.unsigned(it) == term}
             for new in (term, t.Negate(term)):
                 order = [new, *s.terms(node)] if new in unit else [*s.terms(node), new]
-                yield edit(
-                    "add a term", 3 + is_factor + 2 * (s.negated(new) in s.terms(node)), site, s.total(order)
-                )
+                cancels = (new is term) in signs_there
+                yield edit("add a term", 3 + is_factor + 2 * cancels, site, s.total(order))

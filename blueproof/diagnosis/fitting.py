@@ -141,7 +141,7 @@ class Fitter:
             target, value = sketch(self.target), sketch(expr)
             if difference(value, target) is None:
                 return []
-            scale = max(1, *(abs(x.mid()) for x in entries(target)))
+            scale = sum(abs(x.mid()) for x in entries(target)) + 1
             found += (float(x / scale) for x in entries(value + target * 0))
         return found if all(abs(x) < 1e50 for x in found) else []
 
@@ -182,8 +182,10 @@ class Fitter:
                     found.append(Coefficient(number, one + other))
             if found and not one:
                 break
-        distinct = {frozenset(each.powers): each for each in reversed(found)}
-        return sorted([*distinct.values()][::-1], key=lambda each: each.cost)[:MOST_READINGS]
+        distinct: dict[object, Coefficient] = {}
+        for each in found:
+            distinct.setdefault(frozenset(each.powers), each)
+        return sorted(distinct.values(), key=lambda each: each.cost)[:MOST_READINGS]
 
     @cached_property
     def _powers(self) -> list[tuple[tuple[tuple[t.Expr, int]], Pair]]:

@@ -23,8 +23,8 @@ def guesses(word: str, known: Iterable[str]) -> list[str]:
     meant = (_SHORT_FORMS | _SYNONYMS).get(plain)
     if same := [name for name in names if _plain(name) == plain or name == meant]:
         return same[:MOST_GUESSES]
-    if near := get_close_matches(plain, {_plain(it): it for it in names}, MOST_GUESSES, cutoff=0.7):
-        return [name for each in near for name in names if _plain(name) == each][:MOST_GUESSES]
+    if near := get_close_matches(plain, [_plain(it) for it in names], n=1, cutoff=0.7):
+        return [name for name in names if _plain(name) in near][:MOST_GUESSES]
     # A run of letters is a product, in which one may have the wrong case.
     letters = [letter if letter in names else letter.swapcase() for letter in word]
     return ["".join(letters)] if all(letter in names for letter in letters) else []

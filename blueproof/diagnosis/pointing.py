@@ -8,7 +8,7 @@ from blueproof.results import Factor
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
 from derivations.syntax.shapes import ShapeError
-from derivations.syntax.sizes import UNSHAPED
+from derivations.syntax.sizes import ONE, UNSHAPED
 from derivations.syntax.source import Span
 
 MOST_FACTORS = 12
@@ -44,6 +44,8 @@ def _frame(node: t.Expr) -> object:
 
 def shapes_around(relation: t.Relation, error: ShapeError) -> list[Factor]:
     """The factors of the product that does not conform, or of the parts whose shapes differ."""
+    if error.message.startswith("a scalar cannot be added"):
+        return []
     spans = [each.span for each in error.operands]
     nodes = [site.node for side in sides(relation) for site in s.sites(side)]
     clashing = [node for node in nodes if node.span in spans]
@@ -72,4 +74,5 @@ def clashing_sizes(error: ShapeError) -> str:
     cols, rows = first.shape.cols, second.shape.rows
     if any(name.startswith("?") for name in (*cols.names, *rows.names)):
         return ""
-    return f"{cols.bracketed} column{'s' * (cols.literal != 1)} against {rows.bracketed} row{'s' * (rows.literal != 1)}"
+    columns = f"{cols.bracketed} column{'s' * (cols is not ONE)}"
+    return f"{columns} against {rows.bracketed} row{'s' * (rows is not ONE)}"

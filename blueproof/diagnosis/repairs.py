@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from math import inf
 from typing import NamedTuple
@@ -113,16 +114,24 @@ class Side:
                 yield from zip(repeating.symmetrisings(root))
                 yield from zip(edits.extra_terms(root, words, inside_products=False))
             yield from zip(edits.additions(root, words, conforms=self.conforms(root)))
-        # A large enough factor or term makes any inequality true, so only a law gets these without a target.
-        elif isinstance(self.search.suspect.relation, t.Distributed) and self.is_left:
-            divisors = (site for site in s.sites(root) if site.is_divisor)
-            yield from zip(it for site in divisors for it in edits.powers(site, words, True) if it.cost < 4)
-            yield from zip(edits.rescalings(s.Site(root), words))
-        elif isinstance(self.search.suspect.relation, t.Distributed):
-            yield from zip(it for site in s.sites(root) for it in edits.renamings(site, words, True))
-            yield from zip(
-                it for it in edits.extra_terms(root, words, inside_products=False) if not it.new.free
-            )
+        # A large enough factor or term makes any inequality true, so only a law gets more without a target.
+        elif isinstance(law := self.search.suspect.relation, t.Distributed):
+            yield from zip(self._standardised(law) if self.is_left else self._other_degrees())
+
+    def _standardised(self, law: t.Distributed) -> Iterator[Edit]:
+        site, words = s.Site(self.root), self.search.words
+        for degrees in law.parameters if law.family != "N" else ():
+            yield edits.edit(edits.COEFFICIENT, 2, site, s.scaled(self.root, Fraction(1), (), [degrees]))
+            yield edits.edit(edits.COEFFICIENT, 2, site, s.scaled(self.root, Fraction(1), [degrees]))
+        for divisor in (it for it in s.sites(self.root) if it.is_divisor):
+            yield from (it for it in edits.powers(divisor, words, True) if "sqrt" in it.kind or it.cost < 3)
+        yield from edits.rescalings(site, words)
+
+    def _other_degrees(self) -> Iterator[Edit]:
+        words = self.search.words
+        found = [it for site in s.sites(self.root) for it in edits.renamings(site, words, True)]
+        found += edits.extra_terms(self.root, words, inside_products=False)
+        return (it for it in found if not it.new.free)
 
     def with_new_term(self) -> Iterator[tuple[Edit, ...]]:
         if self.fitter:
@@ -130,7 +139,7 @@ class Side:
             yield from zip(() if self.is_left else self.fitter.new_terms(self.root))
 
     def twice(self) -> Iterator[tuple[Edit, ...]]:
-        # Two edits of a left side that has a meaning are more likely to change the subject than to find a slip.
+        # Two edits of a left side that conforms are likelier to change the subject than to find a slip.
         if not self.fitter or (self.is_left and self.root.shape != UNSHAPED):
             return
         words = self.search.words
@@ -185,7 +194,7 @@ class Search:
             return
 
     def run(self) -> tuple[list[Repair], Repair | None]:
-        """The repairs, and any plain edit that copies the other side: costlier ones would only disguise that."""
+        """The repairs, and any plain edit that copies the other side. Costlier ones only disguise a copy."""
         screened: list[Repair] = []
         with ctx.workprec(BITS):
             editable = [side for side in self._sides() if side.target is None or side.sketches]
@@ -206,10 +215,11 @@ class Search:
         match relation:
             case t.Compare(_, "="):
                 targets = [left]
-            case t.Distributed(_, "N" | "chi2" as family, parameters, given):
+            case t.Distributed(_, "N" | "chi2", parameters, given):
                 # A law's parameters are moments, so they can be screened and solved for like a side.
                 moments = (t.Moment("E", (left,), given), t.Moment("Var", (left,), given))
-                rights, targets = [*parameters], [*map(s.with_shapes, moments)][: 1 + (family == "N")]
+                rights = [*parameters]
+                targets = [s.with_shapes(it) for it in moments[: len(parameters)]]
         for right, target in zip(rights, targets, strict=True):
             yield Side(self, right, False, target)
         # Further down a chain, the left side is known to follow from the line above.
@@ -257,7 +267,8 @@ class Search:
             if goal and self._answers_counterexample(goal):
                 self.checks += 1
                 found += [repair] * self.suspect.is_mended_by(goal)
-        return found
+        # The right side is what the step asserts, so it is the likelier place.
+        return sorted(found, key=lambda it: it.is_left)
 
     def _is_other_side(self, repair: Repair) -> bool:
         relation = self.suspect.relation
@@ -285,12 +296,18 @@ def _outshines(better: Repair, repair: Repair) -> bool:
         # To wrap the whole of the left side only mirrors a repair of the right.
         is_mirror = site.above is None and site.node in s.operands(new)
         return repair.is_left and (is_mirror or repair.cost > better.cost + 1)
-    is_variant = better.kind == repair.kind or (repair.cost > 2 and "add a" not in repair.kind)
+    is_variant = better.kind == repair.kind or (repair.cost > 2 and not _restores(better, repair))
     return (
         repair.is_left
         or better.kind in NEW_TERMS[1:]
         or (is_variant and (better.cost, better.growth) < (repair.cost, repair.growth))
     )
+
+
+def _restores(better: Repair, repair: Repair) -> bool:
+    """Whether it puts back what may have been lost, where the better one only makes up for the loss."""
+    makes_up = better.kind.startswith(("drop", "replace"))
+    return repair.kind == "add a factor" or (repair.kind == "add a term" and makes_up)
 
 
 def _is_telling(edit: Edit) -> bool:

@@ -86,13 +86,13 @@ def _suggested(suspect: Suspect, repair: Repair) -> Suggestion:
         template, parts = relation.family + "({})", relation.parameters
     written = template.format(", ".join(map(suspect.spelt, parts)))
     plain = written if suspect.claim.macros is None else template.format(", ".join(map(text, parts)))
-    kind = "edit-left" if repair.is_left else "edit"
-    return Suggestion(kind, plain, written, repair.kind, suspect.step.span.line)
+    line = suspect.step.span.line
+    return Suggestion("edit-left" if repair.is_left else "edit", plain, written, repair.kind, line)
 
 
 def _readings(repairs: list[Repair], copy: Repair | None) -> Iterator[str]:
     if copy and not repairs:
-        yield f"if you {copy.kind}, the two sides are the same"
+        yield f"one edit would make the two sides identical: {copy.kind}"
     for edit in (edit for repair in repairs[:1] for edit in repair.edits if edit.kind == BRACKET_DIVISOR):
         run = [it for it in s.factors(edit.site.node) if edit.span.to(it.span) == edit.span]
         meant = next(it for it in s.factors(edit.new) if not it.span.text)

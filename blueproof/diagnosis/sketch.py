@@ -85,7 +85,7 @@ class Sketch:
                 if type(value) is arb:
                     return value**power
                 if power.is_integer():
-                    return (value.inv() if power < 0 else value) ** abs(int(power.unique_fmpz()))
+                    return (value.inv() if power < 0 else value) ** abs(round(float(power)))
             case t.Call(function, (operand,)) if function in _OF_SCALARS:
                 if function in _OF_MATRICES and type(value := self._defined(operand)) is arb_mat:
                     return _OF_MATRICES[function](value)
@@ -148,7 +148,7 @@ def difference(a: Value, b: Value) -> Value:
 
 
 def entries(value: Value) -> list[arb]:
-    return [value] if type(value) is arb else value.entries()  # type: ignore[no-any-return]
+    return [value] if type(value) is arb else value.entries()
 
 
 def is_zero(value: Value) -> bool:

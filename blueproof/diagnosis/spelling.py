@@ -6,6 +6,7 @@ Macros can make quotation unsafe, so the text is read back, and used only if it 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -33,12 +34,13 @@ _LAYOUT = re.compile(r"(?<!\\)[#%].*|\\\\(?:\s*&)?")
 def spelt(new: t.Expr, lines: Sequence[t.Expr], scope: Scope, macros: Macros | None = None) -> str:
     """`lines` are the trees whose text may be quoted. Only a document has `macros`."""
     is_latex = macros is not None or any("\\" in line.span.text for line in lines)
-    quoter = (_LatexQuoter if is_latex else _Quoter)(new)
-    quoter.learn(lines)
-    quoted = " ".join(quoter.show(new).split())
-    with suppress(InputError):
-        if flat(_read(quoted, scope, macros)) == flat(new):
-            return quoted
+    for quotes_parts in (True, False):
+        quoter = (_LatexQuoter if is_latex else _Quoter)(new)
+        quoter.learn(lines, quotes_parts)
+        quoted = " ".join(quoter.show(new).split())
+        with suppress(InputError):
+            if flat(_read(quoted, scope, macros)) == flat(new):
+                return quoted
     return printing.text(new) if macros is None else printing.latex(new)
 
 
@@ -91,10 +93,16 @@ def _between(span: Span, start: int, end: int) -> str:
 
 
 class _Quoter(printing.TextPrinter):
-    def learn(self, lines: Sequence[t.Expr]) -> None:
+    def learn(self, lines: Sequence[t.Expr], quotes_parts: bool) -> None:
+        """Without `quotes_parts` it keeps only the author's names and mark for a transpose."""
         nodes = [site.node for line in lines for site in s.sites(line) if site.node.span.text]
-        self.originals = {(type(node), node.span): node for node in reversed(nodes)}
-        self.names = {it.name: _unbracketed(it)[1].text for it in nodes if isinstance(it, t.Symbol)}
+        quoted = nodes[::-1] if quotes_parts else []
+        self.originals: dict[tuple[type, Span], t.Node] = {(type(it), it.span): it for it in quoted}
+        self.untouched = set(map(id, quoted))
+        # All that a macro adds has the macro's place, which spells none of its parts.
+        uses = Counter(node.span for node in nodes)
+        symbols = (it for it in nodes if isinstance(it, t.Symbol) and uses[it.span] == 1)
+        self.names = {it.name: _unbracketed(it)[1].text for it in symbols}
         marks = (
             _between(it.span, it.operand.span.end, _unbracketed(it)[1].end)
             for it in nodes
@@ -110,7 +118,7 @@ class _Quoter(printing.TextPrinter):
 
     def original(self, node: t.Node) -> t.Node | None:
         """The node of the author's text that this one is, or is a changed copy of."""
-        return self.originals.get((type(node), node.span))  # type: ignore[arg-type]
+        return node if id(node) in self.untouched else self.originals.get((type(node), node.span))
 
     def show(self, node: t.Node, wanted: Level = Level.SUM) -> str:
         if self.level(node) >= wanted:
@@ -155,13 +163,19 @@ class _Quoter(printing.TextPrinter):
         is_bare = self.original(first) is not None and not _unbracketed(first)[0]
         text = self.show(first, Level.QUOTIENT if is_bare else Level.RAISED)
         for before, factor in pairwise(factors):
+            if (
+                before.span == factor.span
+                and self.original(before) is before
+                and self.original(factor) is factor
+            ):
+                continue  # both came from one macro, which has been quoted
             piece = self.later_factor(factor)
             gap = self.gaps.get((before.span, factor.span), self.gap(before, text, piece))
             text += (self.spelt("*") if piece[0].isdigit() else gap) + piece
         return text
 
     def gap(self, before: t.Expr, text: str, piece: str) -> str:
-        """Between factors that are new neighbours. An author who writes `AB` gets no space between letters."""
+        """Between new neighbours. An author who writes `AB` gets no space between letters."""
         is_letter = isinstance(before, t.Symbol | t.Named) and len(self.bare(before)) == 1
         follows = re.match(r"[(\[]|[^\W\d_](?!\w)", piece)
         return "" if text.endswith("'") or (self.is_tight and is_letter and follows) else " "

@@ -18,17 +18,17 @@ MOST_SCALARS = 16
 
 
 class Vocabulary:
-    """`lines` have shapes where they conform, and the step's own come first. So does what is taken from them."""
+    """`lines` have shapes where they conform. The step's own sides come first, and then the nearest."""
 
     def __init__(self, lines: Sequence[t.Expr], scope: Scope) -> None:
         self.scope = scope
         # To bring in a whole side of the step is to copy it.
         copies = {s.unsigned(it) for it in lines[:2] if s.operands(s.unsigned(it))}
-        self.written = written = [site.node for line in lines for site in s.sites(line)]
+        self.written: list[t.Expr] = [site.node for line in lines for site in s.sites(line)]
         laws = [law for name, law in scope.context.laws.items() if any(name in it.free for it in lines)]
         behind = [it.body for it in [*t.walk(*lines)][::-1] if isinstance(it, t.Named)][:MOST_NAMES]
         behind += [moment for law in laws for moment in (law.mean, law.variance)]
-        parts = _usable([*written, *(site.node for it in _usable(behind) for site in s.sites(it))])
+        parts = _usable([*self.written, *(site.node for it in _usable(behind) for site in s.sites(it))])
         self.parts = [it for it in parts if it not in copies]
 
     @cached_property
@@ -50,11 +50,9 @@ class Vocabulary:
         used = [it for it in self.parts if isinstance(it, t.Symbol | t.Named)]
         # A definition is filed under one spelling of its name, which may not be the author's.
         bodies = {it.body for it in used if isinstance(it, t.Named)}
-        others = [
-            *(it for it in declared if isinstance(it, t.Symbol)),
-            *(it for it in defined if it.body not in bodies),
-        ]
-        return _usable([*used, *others])[:MOST_NAMES]
+        symbols = [it for it in declared if isinstance(it, t.Symbol)]
+        others = [it for it in defined if it.body not in bodies]
+        return _usable([*used, *symbols, *others])[:MOST_NAMES]
 
     @cached_property
     def sizes(self) -> list[t.Dimension]:
