@@ -208,7 +208,10 @@ def powers(site: Site, words: Vocabulary, conforms: bool) -> Iterator[Edit]:
         exponents = (*_POWERS[: 1 if s.operands(node) else None], *sizes)
         yield from (edit("add a power", 3, site, t.Power(node, power)) for power in exponents)
         functions: list[t.Function] = ["sqrt", "abs"] if node.shape.is_scalar else ["tr"] * (not conforms)
-        yield from (edit(f"add `{name}`", 3, site, t.Call(name, (node,))) for name in functions)
+        yield from (
+            edit(f"add `{name}`", 3 + isinstance(node, t.Call), site, t.Call(name, (node,)))
+            for name in functions
+        )
 
 
 def insertions(site: Site, words: Vocabulary, conforms: bool) -> Iterator[Edit]:

@@ -23,7 +23,7 @@ from derivations.syntax import tree as t
 from derivations.syntax.sizes import ONE, Shape
 
 LARGEST_NUMBER = 100  # above or below the line of a fitted coefficient
-MOST_READINGS = 4  # of one number
+MOST_READINGS = 16  # of one number
 MOST_WORDS = 700
 MOST_PAIRED = 24
 LONGEST_WORD = 5
@@ -118,7 +118,8 @@ class Fitter:
 
         shortest.sort(key=s.length)
         for kept, kind in {(): NEW_TERMS[-1], parts: NEW_TERMS[0]}.items():
-            for new in self._sums(shortest, s.total([self.target, *map(s.negated, kept)])):
+            words = [it for it in shortest if it not in map(s.unsigned, kept)]
+            for new in self._sums(words, s.total([self.target, *map(s.negated, kept)])):
                 yield edits.edit(kind, 3 + s.length(new), site, s.total([*kept, *s.terms(new)]))
 
     def _sums(self, words: list[t.Expr], goal: t.Expr) -> Iterator[t.Expr]:
@@ -176,9 +177,13 @@ class Fitter:
         """The simplest readings: a number, times at most two powers of scalars unless `plainly`."""
         a, b = value
         found = [Coefficient(number)] if isclose(a, b) and (number := _fraction(a)) else []
-        for one, (x, y) in [((), (1.0, 1.0)), *self._powers] * (not (found or plainly)):
+        # Two instances may agree on `n - k` by chance, so a plain number is not the only reading.
+        for one, (x, y) in [] if plainly else [((), (1.0, 1.0)), *self._powers]:
             for other, (z, _) in self._by_ratio.get(_rounded(a / x / (b / y)), ()):
-                if (number := _fraction(a / x / z)) and not (one and one[0][0] is other[0][0]):
+                scalars = [it for it, _ in one + other]
+                # With two long parts it could divide one side out and multiply the other in.
+                is_apt = len(set(scalars)) == len(scalars) and sum(s.length(it) > 3 for it in scalars) < 2
+                if is_apt and (number := _fraction(a / x / z)):
                     found.append(Coefficient(number, one + other))
             if found and not one:
                 break

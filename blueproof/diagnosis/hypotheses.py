@@ -115,16 +115,17 @@ class _Screen:
             return False
         # Whatever every instance now has, and the generic ones did not, was forced by the hypothesis.
         forced = set.intersection(*map(self._degeneracies, instances)) if instances else {None}
-        return forced <= set().union(*map(self._degeneracies, self.generic))
+        return all(forced <= self._degeneracies(it) for it in self.generic)
 
     def _degeneracies(self, instance: Instance) -> set[object]:
-        """The sizes that are 1, the names that are 0 or `I`, and the sides that vanish."""
+        """The sizes that are 1, the names that are 0, `I` or square, and the sides that vanish."""
         value = instance.evaluator(self.arithmetic)
         names = [it for it in t.walk(self.goal.relation) if isinstance(it, t.Symbol | t.Named)]
         found: set[object] = {name for name, size in instance.sizes.items() if size == 1}
         found |= {
             it for it in names if _equals(value, it, 0) or _equals(value, it, 1) or _equals(value, it, -1)
         }
+        found |= {it.shape for it in names if len(set(value.shape(it))) == 1}
         ends = sides(self.goal.relation)
         if not any(isinstance(it, t.Zero) for it in ends) and all(_equals(value, it, 0) for it in ends):
             found.add(ends)

@@ -146,7 +146,7 @@ class Side:
         firsts = [*edits.rearrangements(self.root), *repeating.everywhere(self.root, words)]
         results = [(edit, edit.result) for edit in sorted(firsts, key=lambda it: it.cost) if edit.cost <= 2]
         for first, root in results:
-            yield from ((first, it) for it in self.fitter.coefficients(root, guessing=False))
+            yield from ((first, it) for it in self.fitter.coefficients(root, guessing=False) if it.cost <= 4)
             yield from ((first, it) for it in edits.rearrangements(root) if first.cost + it.cost <= 3)
         for first, root in results:
             root = s.with_shapes(root)
@@ -328,7 +328,9 @@ def _is_hollow(repair: Repair, lines: list[t.Expr]) -> bool:
             isinstance(it.node, t.Sum) and it.node.span.to(first.span) == it.node.span
             for it in s.sites(side.root)
         )
-        if not s.operands(side.root) or (isinstance(side.target, t.Zero) and not in_sum):
+        if not s.operands(side.root) or (
+            isinstance(side.target, t.Zero) and ("throughout" in first.kind or not in_sum)
+        ):
             return True
     if first.kind in (*NEW_TERMS, edits.COEFFICIENT):
         other = lines[side.is_left]

@@ -65,7 +65,7 @@ def _pointed(result: ClaimResult, suspect: Suspect, repair: Repair | None) -> Cl
         span = first.span.to(others[0].span) if others and others[0].span.text else first.span
         if span.text and span not in (side.span for side in sides(relation)[1:]):
             return _underlined(result, suspect, excerpt(span, "the slip seems to be here"))
-    elif isinstance(relation, t.Compare) and relation.operator == "=":
+    if isinstance(relation, t.Compare) and relation.operator == "=":
         left, right = pointing.differing(relation.left, relation.right)
         line = f" on line {left.line}" * (left.line != right.line)
         return _underlined(result, suspect, excerpt(right, f"differs from {as_written(left)}{line}"))

@@ -97,6 +97,7 @@ class _Quoter(printing.TextPrinter):
         """Without `quotes_parts` it keeps only the author's names and mark for a transpose."""
         nodes = [site.node for line in lines for site in s.sites(line) if site.node.span.text]
         quoted = nodes[::-1] if quotes_parts else []
+        quoted = nodes[::-1] if quotes_parts else []
         self.originals: dict[tuple[type, Span], t.Node] = {(type(it), it.span): it for it in quoted}
         self.untouched = set(map(id, quoted))
         # All that a macro adds has the macro's place, which spells none of its parts.
@@ -163,14 +164,13 @@ class _Quoter(printing.TextPrinter):
         is_bare = self.original(first) is not None and not _unbracketed(first)[0]
         text = self.show(first, Level.QUOTIENT if is_bare else Level.RAISED)
         for before, factor in pairwise(factors):
-            if (
-                before.span == factor.span
-                and self.original(before) is before
-                and self.original(factor) is factor
-            ):
+            if before.span == factor.span and {id(before), id(factor)} <= self.untouched:
                 continue  # both came from one macro, which has been quoted
             piece = self.later_factor(factor)
-            gap = self.gaps.get((before.span, factor.span), self.gap(before, text, piece))
+            marked = factor.parts[0] if isinstance(factor, t.Transpose | t.Power) else factor
+            gap = self.gaps.get(
+                (before.span, (factor if factor.span.text else marked).span), self.gap(before, text, piece)
+            )
             text += (self.spelt("*") if piece[0].isdigit() else gap) + piece
         return text
 
