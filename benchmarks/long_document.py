@@ -2,13 +2,13 @@
 
     .venv/bin/python benchmarks/long_document.py [PAGES ...]
 
-Each page has its own weight matrix and definitions, so no step is a repeat of an earlier one.
+Times are processor seconds. Each page has its own weight matrix and definitions, so no step is a repeat of an earlier one.
 """
 
 import resource
 import sys
 from collections import Counter
-from time import perf_counter
+from time import process_time
 
 from blueproof.checking import check_scripts
 from blueproof.documents import read_document
@@ -48,13 +48,13 @@ def main(counts: list[int]) -> None:
     print("pages    kB  steps  read (s)  bare (s)  check (s)  ms a step  peak (MB)")
     for pages in counts:
         text = PREAMBLE + "".join(PAGE.replace("@", str(page)) for page in range(pages))
-        start = perf_counter()
+        start = process_time()
         read_document(text.replace("% proof:", "%"), "long.tex")
-        guessed = perf_counter()
+        guessed = process_time()
         script = read_document(text, "long.tex")
-        read = perf_counter()
+        read = process_time()
         report = check_scripts([script], Options())
-        checking = perf_counter() - read
+        checking = process_time() - read
         verdicts = Counter(step.verdict for claim in report.claims for step in claim.steps)
         steps = verdicts["proved"] + verdicts["tested"]
         assert report.ok and steps == 8 * pages, verdicts

@@ -10,12 +10,13 @@ from blueproof.documents.names import Earlier, with_laws
 from blueproof.documents.readings import Link, Reading
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
-from derivations.syntax.claims import Alternative, Goal
+from derivations.syntax.claims import Alternative, Context, Declaration, Goal
 from derivations.syntax.scope import Scope
 from derivations.syntax.source import InputError
 from derivations.syntax.steps import assuming, shaped
 
 _MOST_CONDITIONS = 4
+_MOST_IDLE_NAMES = 25
 # Where the declarations are guesses, any of these may be the hypothesis that the author had in mind.
 _HYPOTHESES: tuple[tuple[t.Property, ...], ...] = (
     ("symmetric",),
@@ -31,9 +32,10 @@ class Condition(NamedTuple):
 
     relation: t.Relation
     is_asserted: bool
+    is_solution: bool = False  # it holds at an optimum, so it serves the other equations of that optimum
 
 
-def goal_given(reading: Reading, premises: Sequence[t.Relation], granted: Sequence[t.Expr] = ()) -> Goal:
+def goal_given(reading: Reading, premises: Sequence[t.Relation]) -> Goal:
     """Raises where the premises cannot be assumed."""
     relation, scope = reading.relation, reading.scope
     if premises:
@@ -43,7 +45,23 @@ def goal_given(reading: Reading, premises: Sequence[t.Relation], granted: Sequen
         [relation], scope = shaped((reading.written,), scope)
     if isinstance(relation, InputError):
         raise relation
-    return Goal(scope.context, relation, tuple(dict.fromkeys((*granted, *sides(relation)))))
+    return Goal(_needed(scope.context, relation), relation, tuple(dict.fromkeys(sides(relation))))
+
+
+def _needed(context: Context, relation: t.Relation) -> Context:
+    """In a long document, a step would otherwise pay for the instances of every name before it."""
+    if len(context.declarations) <= _MOST_IDLE_NAMES:
+        return context
+    moments = (moment for law in context.laws.values() for moment in (law.mean, law.variance))
+    used = {it for it in t.walk(relation, *context.assumptions, *moments) if isinstance(it, t.Symbol)}
+
+    def is_idle(each: Declaration) -> bool:
+        bounds_sizes = any("rank" in name for name in each.properties)
+        return (
+            isinstance(each.symbol, t.Symbol) and each.symbol not in used and not (each.law or bounds_sizes)
+        )
+
+    return replace(context, declarations=tuple(each for each in context.declarations if not is_idle(each)))
 
 
 def _is_about_chance(relation: t.Relation) -> bool:

@@ -28,7 +28,7 @@ _LONGEST_SECTION = 25
 # A case ends with the next display, or after this many chains.
 _LONGEST_PASSAGE = 6
 _MOST_STANDING_CONDITIONS = 20
-_STATEMENT = re.compile(r"(?:^|;)[ \t]*(let|assume|define|claim|mistake|section)\b", re.MULTILINE)
+_STATEMENT = re.compile(r"(?:^|[;\r])[ \t]*(let|assume|define|claim|mistake|section)\b", re.MULTILINE)
 
 
 def script_of(parts: Sequence[Part], scope: Scope, trusted: frozenset[str] | None = None) -> Script:
@@ -43,6 +43,7 @@ class _Imposed(NamedTuple):
     relation: t.Relation
     sentence: int
     last: int | None  # the number of the last chain that it reaches, unless that is the next heading
+    is_solution: bool
 
 
 class _Walk:
@@ -56,12 +57,14 @@ class _Walk:
         self.shared: Scope | None = None  # what stood before the first `section`
         self.standing: list[_Imposed] = []
         self.imposed: list[t.Relation] = []  # by this chain
+        self.above: list[t.Relation] = []  # by the earlier rows of its display
         self.premises: tuple[t.Relation, ...] | None = ()  # for an arrow after the last chain
 
     def take(self, part: Part) -> None:
         match part:
             case Heading():
                 self.standing, self.headings = [], self.headings + 1
+                self.names.new_section()
             case Comment():
                 self.declare(part)
             case Description():
@@ -105,25 +108,32 @@ class _Walk:
                 is_lasting = description.cue in ("assumption", "definition")
                 self.impose(relation, description.sentence, is_lasting=is_lasting)
 
-    def impose(self, relation: t.Relation, sentence: int, *, is_lasting: bool) -> None:
+    def impose(
+        self, relation: t.Relation, sentence: int, *, is_lasting: bool, is_solution: bool = False
+    ) -> None:
         chains = self.names.chains
         later = chains[self.number + 1 : self.number + 1 + _LONGEST_PASSAGE]
         reach = next((at for at, chain in enumerate(later, 1) if chain.is_display), len(later))
         others = [
             it for it in self.standing if it.relation != relation or (it.last is None and not is_lasting)
         ]
-        imposed = _Imposed(relation, sentence, None if is_lasting else self.number + reach)
+        imposed = _Imposed(relation, sentence, None if is_lasting else self.number + reach, is_solution)
         self.standing = [*others[-_MOST_STANDING_CONDITIONS:], imposed]
 
     def conditions(self, chain: Chain) -> tuple[Condition, ...]:
         """A case lets a step pass only in its own sentence. Beyond that, it may or may not be meant."""
         return tuple(
-            Condition(it.relation, it.last is None or it.sentence == chain.sentence) for it in self.standing
+            Condition(
+                it.relation,
+                it.sentence == chain.sentence or not (it.last is not None or it.is_solution),
+                it.is_solution,
+            )
+            for it in self.standing
         )
 
     def read(self, chain: Chain) -> None:
         premises, self.premises = self.premises if chain.after_arrow else (), None
-        self.imposed = []
+        self.above, self.imposed = [*self.above, *self.imposed] if chain.starts_row else [], []
         if broken := self.names.scope.broken:
             message = f"it rests on the error on line {broken.span.line}"
             return self.add(Claim(chain.span, error=InputError("unread", message, chain.span)))
@@ -180,10 +190,21 @@ class _Walk:
             self.names.give_law(*stated)
             link.parsed.clear()
             return steps.skipped(link, "unclaimed", f"it gives `{stated[0]}` another law from here on")
+        if place.at == 0 and not place.premises and self.above and roles.solves(reading.relation, self.above):
+            self.impose(reading.written, place.chain.sentence, is_lasting=True, is_solution=True)
+            place = replace(place, premises=tuple(self.above))
         reason, cue = steps.why_imposed(place, reading)
         if reason:
             self.imposed.append(reading.written)
-            self.impose(reading.written, place.chain.sentence, is_lasting=cue != "case")
+            is_solving = (
+                cue == "condition"
+                and reason.startswith("it pins")
+                and any(it.is_solution for it in self.standing)
+            )
+            is_solution = reason in steps.FIRST_ORDER or is_solving
+            self.impose(
+                reading.written, place.chain.sentence, is_lasting=cue != "case", is_solution=is_solution
+            )
             reason = f"it was read as a condition, since {reason}"
             if link.sign.text == "!=":
                 return Step(reading.written, InputError("unclaimed", reason, link.sign.span))
@@ -211,5 +232,5 @@ def _claim(chain: Chain, made: list[Step], scope: Scope) -> Claim:
     with suppress(InputError):
         ends = net([goal.relation for goal in goals])
         if set(conditions(*(goal.relation for goal in goals))) - set(conditions(ends)):
-            return replace(claim, ends=(Step(net(relations), Goal(goals[-1].context, ends, sides(ends))),))
+            return replace(claim, ends=(Step(net(relations), Goal(scope.context, ends, sides(ends))),))
     return claim

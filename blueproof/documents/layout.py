@@ -49,6 +49,7 @@ class Chain:
     after_arrow: bool = False
     before_arrow: bool = False
     doubts: dict[int, str] = field(default_factory=dict)  # by side: why it may have been misread
+    blocks: set[int] = field(default_factory=set)  # the sides in which spaces were taken to part blocks
     role: str = ""  # from a `proof:` comment
     sentence: int = 0  # its number in the document
     is_display: bool = False
@@ -77,6 +78,11 @@ class Chain:
 
     def is_open(self) -> bool:
         return bool(self.depth) or not self.sides[-1] or self.sides[-1][-1].text in _OPERATORS
+
+    def excuses(self, *sides: int) -> list[str]:
+        """Why the shapes of these sides may clash through no fault of the author's."""
+        guessed = ["what is in its brackets was read as blocks side by side"] * bool(self.blocks & {*sides})
+        return [*(self.doubts[side] for side in sides if side in self.doubts), *guessed]
 
     def doubt(self, reason: str) -> None:
         self.doubts[len(self.signs)] = reason
@@ -171,7 +177,7 @@ def _is_aside(words: str) -> bool:
 def _may_be_a_factor(piece: _Piece, row: list[_Piece]) -> bool:
     """Not an equation's number, a remark, or what comes after a full stop."""
     is_number = re.fullmatch(r"[(\[][\d.*]+[a-z]?[)\]]|\|.*", "".join(token.text for token in piece.tokens))
-    return not (is_number or {*piece.marks} & {*_STOPS} or any(each.words for each in row))
+    return not (is_number or {*piece.marks} & {*_STOPS, COLUMN} or any(each.words for each in row))
 
 
 def _continues(chain: Chain, piece: _Piece) -> bool:
@@ -228,7 +234,7 @@ def _tidied(chain: Chain, at: int) -> list[Token]:
         elif token.text in (")", "]") and start is not None:
             inside = "".join("x" if it.kind == "word" else it.text for it in side[start + 1 : end])
             if re.search(r"[x'] +x|:" if token.text == "]" else r"[x']  +x|[:,]", inside):
-                chain.doubts[at] = "what is in these brackets was read as blocks side by side"
+                chain.blocks.add(at)
                 side[start : end + 1] = _as_blocks(side[start : end + 1])
             elif (start, end, token.text) == (0, len(side) - 1, "]") and "," not in inside:
                 chain.doubts[at] = "what is in these brackets may be blocks side by side"

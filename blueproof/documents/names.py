@@ -55,6 +55,8 @@ class Names:
         self.chains = chains
         self.own: set[str] = set()  # defined by the document, where the others were declared for it
         self.early: dict[str, int] = {}  # defined ahead of the chain with this number
+        self.recent: set[str] = set()  # defined since the last heading
+        self.reused: set[str] = set()  # declared, but given another shape since the last heading
         self.latest = self.first = Earlier({}, {})
         self.unsure: dict[str, str] = {}  # why a name's definition may have been misread
         self.sites = [
@@ -75,6 +77,9 @@ class Names:
             return self.declare(statement, macros)
         self.scope = scope
         return error
+
+    def new_section(self) -> None:
+        self.recent, self.reused = set(), set()
 
     def restart(self, scope: Scope) -> None:
         self.scope, self.own = scope, self.own & scope.names.keys()
@@ -126,11 +131,13 @@ class Names:
                     return None
                 self.scope = definitions.defined(self.scope, found, side.expr)
             except InputError as error:
+                excuses = [*chain.excuses(place), *doubts]
                 errors.append(
-                    InputError("ambiguous", f"{error}, but {doubts[0]}", error.span) if doubts else error
+                    InputError("ambiguous", f"{error}, but {excuses[0]}", error.span) if excuses else error
                 )
                 continue
             self.own.add(found.name)
+            self.recent.add(found.name)
             self.unsure.pop(found.name, None)
             if doubts := doubts or self.doubts(side.expr, None):
                 self.unsure[found.name] = doubts[0]
@@ -154,7 +161,7 @@ class Names:
             if number is not None and name in self.early:
                 chain = self.chains[self.early[name]]
                 reach = _NEAR_IF_ANNOUNCED if prose.cue(chain.lead) == "definition" else _NEAR
-                if self.early[name] - number > reach:
+                if self.early[name] - number > reach and "_hat" not in name:
                     found.append(f"`{name}` is not defined until line {chain.span.line}")
         return found
 
@@ -173,7 +180,9 @@ class Names:
             return False
         cue = prose.cue(chain.lead)
         is_new = bool(body.free - definitions.symbols(old.body, before)) or chain.role == "define"
-        is_announced = site.target.name in self.own and (cue == "definition" or chain.signs[0].text == "≔")
+        is_repeated = site.target.name in self.recent and body.free == old.body.free
+        is_announced = cue == "definition" or chain.signs[0].text == "≔"
+        is_announced &= site.target.name in self.own and (not is_repeated or len(site.target.name) == 1)
         # A minimiser's formula is a claim, and from then on the cheaper way to reach it.
         if not (is_new or is_announced or isinstance(old.body, t.Optimum)):
             return False

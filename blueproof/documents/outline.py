@@ -58,7 +58,7 @@ def outline(items: Iterable[Item]) -> list[Part]:
                 )
                 chain.role, chain.is_display, chain.sentence = role, item.is_display, count
             content = [token for token in item.tokens if token.text not in LAYOUT]
-            ends_sentence = bool(content) and content[-1].text == "."
+            ends_sentence = _ends_sentence(content, item.is_display, found[at + 1 : at + 2])
             if stated:
                 stated[-1].trail += "" if ends_sentence else _trail(found, at)
                 role, previous = "", stated[-1] if item.is_display else previous
@@ -86,6 +86,13 @@ def _joined(items: Iterable[Item]) -> list[Item]:
             case _:
                 joined.append(item)
     return joined
+
+
+def _ends_sentence(tokens: list[Token], is_display: bool, after: list[Item]) -> bool:
+    """Authors often leave out the full stop after a display."""
+    is_capital = any(isinstance(words, str) and words.lstrip()[:1].isupper() for words in after)
+    last = tokens[-1].text if tokens else ""
+    return last == "." or (is_display and is_capital and last != ",")
 
 
 def _relates(formula: Formula) -> bool:

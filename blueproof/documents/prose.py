@@ -55,8 +55,7 @@ _DENYING = re.compile(
 _QUALIFYING = re.compile(
     r"[\s,(]*(?:holds |is true )?(?:if|iff|when|whenever|unless|provided|only|as long as|under|"
     r"subject to|s\.?t\b|"
-    r"such that(?! we)|otherwise|for some|for (?:all |any |every |each )?(?:non-?zero|[^=,.]{0,12}=))",
-    re.IGNORECASE,
+    r"such that(?! we)|otherwise|for some|for (?:all |any |every |each )?(?:non-?zero|[^=,.]{0,12}=))"
 )
 _END_OF_SENTENCE = re.compile(
     r"(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\bcf)(?<!\bresp)[.!?][\s*}]|\\item\b|\\(?:begin|end)\{\w+\*?\}|:::|"
@@ -100,7 +99,10 @@ def reservation(lead: str, trail: str) -> str:
         return "the words after it limit where it holds"
     if _DENYING.search(_words(lead + trail[:40])):
         return "its sentence may deny it"
-    if _SUPPOSING.search(_words(lead)):
+    # "If `A` is symmetric" was read, and is tried as a condition.
+    if _SUPPOSING.search(
+        re.sub(rf"§ (?:is|has) (?:of )?{_PROPERTY.pattern}", OTHER_RELATION, _words(lead).replace("-", " "))
+    ):
         return "its sentence supposes something that was not read"
     return ""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from derivations.syntax import tree as t
@@ -82,13 +82,17 @@ def _is_declared_moment(left: t.Expr, right: t.Expr, laws: Laws) -> bool:
 def _unknown(side: t.Expr, other: t.Expr, laws: Laws) -> t.Symbol | None:
     """A declared vector or scalar that only this side holds, and only linearly: `b` in `X'X b = X'y`."""
     counts = _degrees(side)
-    named = (part for each in (side, other) for part in written(each) if isinstance(part, t.Named))
-    hidden = {name for part in named if not is_data(part, laws) for name in part.free}
-    hidden |= {part.name for part in written(other) if isinstance(part, t.Symbol)}
-    if any(isinstance(part, t.Moment | t.Derivative) for each in (side, other) for part in written(each)):
+    parts = [*written(side), *written(other)]
+    # An equation that spells out the errors is about the model, not about one sample of data.
+    if any(
+        isinstance(it, t.Moment | t.Derivative) or (isinstance(it, t.Symbol) and it.name in laws)
+        for it in parts
+    ):
         return None
+    hidden = {name for it in parts if isinstance(it, t.Named) and not is_data(it, laws) for name in it.free}
+    hidden |= {part.name for part in written(other) if isinstance(part, t.Symbol)}
     for symbol, degree in counts.items():
-        if degree == 1 and ONE in symbol.shape and symbol.name not in hidden and symbol.name not in laws:
+        if degree == 1 and ONE in symbol.shape and symbol.name not in hidden:
             return symbol
     return None
 
@@ -144,6 +148,17 @@ def stated_law(relation: t.Relation, laws: Laws) -> tuple[str, Law] | None:
             return None
     is_fixed = not (law.mean.free | law.variance.free) & laws.keys()
     return (name, law) if is_fixed and law.variance.free - laws[name].variance.free else None
+
+
+def solves(relation: t.Relation, equations: Sequence[t.Relation]) -> bool:
+    """Whether it is the solution of these, as `b = (X'X)^-1 X'y` is under `X'Xb = X'y`."""
+    names = frozenset[str]().union(*(each.free for each in equations))
+    subjects = [sides(each)[0] for each in (*equations, relation)]
+    return (
+        isinstance(subjects[-1], t.Symbol)
+        and relation.free <= names
+        and not any(map(lone_name, subjects[:-1]))
+    )
 
 
 def is_general_rule(relation: t.Relation, own: Container[str]) -> bool:
@@ -208,7 +223,8 @@ def is_certain_clash(error: InputError) -> bool:
         return False
     shapes = [operand.shape for operand in error.operands]
     if error.message.startswith("a scalar cannot") and all(ONE in shape for shape in shapes):
-        return False
+        scalar = next(each for each in error.operands if each.shape.is_scalar)
+        return isinstance(scalar.operand if isinstance(scalar, t.Negate) else scalar, t.Product)
     if error.message.startswith("the two sides") and any(constant(each) for each in error.operands):
         return False
     return not any(size.literal and size is not ONE for shape in shapes for size in shape)

@@ -23,6 +23,7 @@ from derivations.syntax.source import Fault, InputError
 from derivations.syntax.substitution import written
 from derivations.syntax.tokens import Token
 
+FIRST_ORDER = ("its sign is marked as one", "it sets a derivative to zero")
 # Names of estimates and projections, which have a formula even where the text gives none.
 _DERIVED = re.compile(r"_(?:hat|tilde|bar|star)|^[PMH](?:_|$)")
 
@@ -68,10 +69,11 @@ def unread(error: InputError) -> InputError:
 
 def unreadable(place: Place, link: Link, error: InputError, reading: Reading | None = None) -> Step:
     """A clash of shapes is an error where the reading is sure. Any other trouble is ours."""
-    doubts = list(_misreadings(place, reading))
+    doubts = [*place.chain.excuses(place.at, place.at + 1), *_misreadings(place, reading)]
     subject = sides(reading.written)[0] if reading and place.at == 0 else None
     if isinstance(subject, t.Symbol) and error.span == link.sign.span:
         doubts.append(f"`{subject.name}` may stand for something else here")
+        place.names.reused.add(subject.name)
     is_on_sizes = any(_equates_sizes(each.relation) for each in place.conditions)
     if is_on_sizes or re.search(r"\bsquare\b(?! root)|identified", place.chain.lead + place.chain.trail):
         doubts.append("the text may take some of these sizes to be equal")
@@ -105,7 +107,11 @@ def checked(place: Place, link: Link, reading: Reading, condition: str) -> Step:
     elif place.trusted is not None and (question := _question(reading.written)):
         doubt = InputError("question", f"it does not hold as read: {question}", span)
     # For what is no claim, an alternative that could only skip it is not worth checking.
-    usable = (each for each in place.conditions if each.is_asserted or not condition)
+    usable = (
+        each._replace(is_asserted=True) if condition else each
+        for each in place.conditions
+        if each.is_asserted or each.is_solution or not condition
+    )
     conditions = (*(each for each in usable if each.relation != reading.written), *qualifier)
     is_guessed = place.trusted is not None and not condition
     earlier = (place.names.latest, place.names.first)
@@ -124,10 +130,10 @@ def why_imposed(place: Place, reading: Reading) -> tuple[str, prose.Cue]:
     if chain.role == "claim" or place.premises:
         return "", ""
     if chain.signs[at].text == "≟":
-        return "its sign is marked as one", "condition"
+        return FIRST_ORDER[0], "condition"
     is_zero = chain.signs[at].text in EQUALS and any(isinstance(side, t.Zero) for side in sides(relation))
     if is_zero and any(map(_is_differential, (token for side in chain.sides for token in side))):
-        return "it sets a derivative to zero", "condition"
+        return FIRST_ORDER[1], "condition"
     laws, cue = reading.scope.context.laws, prose.cue(chain.lead)
     if at and chain.signs[at - 1].text in CHECKED:
         is_solved = place.is_last and not sides(relation)[-1].free and bool(cue or chain.before_arrow)
@@ -165,6 +171,8 @@ def _misreadings(place: Place, reading: Reading | None) -> Iterator[str]:
     if reading:
         yield from reading.doubts
         yield from place.names.doubts(reading.written, place.number)
+        if place.is_alone and (reused := sorted(reading.written.free & place.names.reused)):
+            yield f"`{reused[0]}` was given another shape in this section"
         if place.is_alone and roles.is_general_rule(reading.written, place.names.own):
             yield "it may be a general rule, in letters that have another meaning here"
 

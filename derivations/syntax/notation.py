@@ -319,10 +319,7 @@ class NotationParser(Parser):
 
 def phrase_key(tokens: Iterable[Token]) -> str:
     """The one spelling of a name that is more than a word."""
-    return "".join(
-        canonical(token.text) if token.kind == "word" else token.text.translate(_IN_PHRASE)
-        for token in tokens
-    )
+    return "".join(canonical(token.text).translate(_IN_PHRASE) for token in tokens)
 
 
 def split(tokens: list[Token], sign: str) -> list[list[Token]]:

@@ -151,6 +151,8 @@ class TextPrinter:
                 return self.size(size)
             case t.Identity(bare):
                 return "I" if bare else self.spelt("I_", self.subscript(node.shape.rows))
+            case t.Ones() if node.shape == UNSHAPED:
+                return "𝟏"
             case t.Ones():
                 return self.spelt("ones", self.size(node.shape.rows))
             case t.Unit(position):

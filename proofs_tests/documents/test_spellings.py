@@ -50,6 +50,7 @@ SPELLINGS = [
     (r"\left\{ A + \big[ B \big] \right\} y", "(A + B) y"),
     (r"I_{n \times n} + \mathbf{I}_n", "I_n + I_n"),
     (r"\mathbf{1}_n' y", "ones(n)'y"),
+    ("𝟏'y", "ones(n)'y"),
     (r"\begin{bmatrix} A & X \\ X' & 0 \end{bmatrix}", "[A, X; X', 0]"),
     (r"\left( \begin{array}{c} y \\ u \\ \end{array} \right)", "[y; u]"),
     (r"\begin{vmatrix} A & B \\ B & A \end{vmatrix}", "det([A, B; B, A])"),
