@@ -91,7 +91,7 @@ class Differential:
                 self.smooth.append(positive(inner))
                 return self(inner) * (value + value) ** -1
             case "power" if each.shape.is_scalar:
-                exponent = each.args[1]
+                exponent: Poly = each.args[1]
                 self.smooth.append((positive if self.unknown in exponent.free else injective)(inner))
                 return value * (exponent * self(inner) * inner**-1 + self(exponent) * m.apply("log", inner))
         raise Rejected(f"`{each.op}` has no derivative here")

@@ -92,6 +92,7 @@ def _is_position(value: Poly, size: Size) -> bool:
 
 @rule
 def given(problem: Problem, number: int) -> Inference:
+    require(number in range(len(problem.given)), "something that is given")
     found = problem.given[number]
     return list(found.premises), [found.fact]
 
@@ -125,6 +126,7 @@ def _all_of(lowering: Lowering, relation: t.Relation) -> list[Fact]:
 def specialise(problem: Problem, number: int, values: tuple[Poly, ...]) -> Inference:
     """An assumption `for all`, at one value of each variable."""
     lowering, context = problem.lowering, problem.goal.context
+    require(values and number in range(len(context.assumptions)), "an assumption and its values")
     relations: tuple[t.Relation, ...] = (context.assumptions[number],)
     premises: list[Fact] = []
     for value in values:

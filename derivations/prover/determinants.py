@@ -38,8 +38,8 @@ def determinant(search: Simplifier, each: Atom) -> Iterator[Step]:
     # Where both corners are invertible, the second formula tells how the two complements are related.
     for first, second in list(corners(search, matrix))[::-1]:
         search.learn(*search.use(axiom("schur-det", M=matrix, Q=first, R=second)), prefer=each)
-    if name := {2: "A", 3: "B", 4: "C"}.get(matrix.shape.rows.literal or 0):
-        yield axiom(f"det-{matrix.shape.rows}", **{name: matrix})
+    if letter := {2: "A", 3: "B", 4: "C"}.get(matrix.shape.rows.literal or 0):
+        yield axiom(f"det-{matrix.shape.rows}", **{letter: matrix})
     if len(matrix.terms) > 1 and not search.is_gone(each):
         yield from _of_sum(search, each)
     yield axiom("det-transpose", A=matrix)

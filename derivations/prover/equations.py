@@ -94,16 +94,18 @@ def _cancelled(search: Simplifier, fact: Fact) -> Iterator[Step]:
     for side in (subject, subject.T):
         for letter in dict.fromkeys(word[0] for word in side.terms if word and word[0].op == "pinv"):
             matrix = letter.args[0]
-            if letter.shape.is_square and search.plainly(injective(matrix)):
-                cleared = matrix * side
-                if letter not in search.simplify(cleared).atoms or search.round > 2:
-                    if search.prove(zero(cleared)):
-                        undone, _ = search.use(axiom("inverse", A=matrix))
-                        search.combined(
-                            side, [times(cleared, Poly.of(letter)), times(undone.subject, Poly.of(-1), side)]
-                        )
-                        search.transposed(side)
-                        return
+            if not letter.shape.is_square or not search.plainly(injective(matrix)):
+                continue
+            cleared = matrix * side
+            if (letter not in search.simplify(cleared).atoms or search.round > 2) and search.prove(
+                zero(cleared)
+            ):
+                undone, _ = search.use(axiom("inverse", A=matrix))
+                search.combined(
+                    side, [times(cleared, Poly.of(letter)), times(undone.subject, Poly.of(-1), side)]
+                )
+                search.transposed(side)
+                return
     yield from ()
 
 

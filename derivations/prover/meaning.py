@@ -97,7 +97,8 @@ def impossible_inverse(goal: Goal) -> InputError | None:
         if may_differ and not _is_feasible([*given, slack]):
             equal = t.Compare(t.Dimension(size, shape=SCALAR), "=", t.Dimension(bound, shape=SCALAR))
             if prove(Goal(goal.context, equal, ())) is None:
-                reason = f"{_rank_argument(need.operand, bound)}, so it can be invertible here only if {text(equal)}"
+                reason = _rank_argument(need.operand, bound)
+                reason += f", so it can be invertible here only if {text(equal)}"
                 return InputError("meaning", reason, need.span)
     return None
 

@@ -69,9 +69,9 @@ def _multipliers(unknown: Atom, constraints: list[Poly], slope: Poly) -> list[Po
 def _candidates(search: Simplifier, each: Atom, slope: Poly) -> Iterator[Poly]:
     """The value that the claim gives it, and then the solution of the first-order conditions."""
     for fact in search.problem.wanted:
-        if fact.kind == "zero" and (value := solved_for(search, fact.subject, each)) is not None:
-            if not any(inner.op in ("argmin", "limit") for inner in m.inside(value)):
-                yield search.simplify(value)
+        value = solved_for(search, fact.subject, each) if fact.kind == "zero" else None
+        if value is not None and not any(inner.op in ("argmin", "limit") for inner in m.inside(value)):
+            yield search.simplify(value)
     unknown, _, _, *constraints = each.args
     if m.degree(slope, unknown) != 1 or not words.is_column(slope):
         return

@@ -18,6 +18,7 @@ from derivations.prover.determinants import rank_bounds
 from derivations.prover.order import scaled, square
 from derivations.prover.search import axiom, by, guess
 from derivations.prover.simplifier import Simplifier
+from derivations.prover.squares import squares_in
 from derivations.prover.written import all_written
 from derivations.syntax.sizes import ONE
 
@@ -73,9 +74,13 @@ def _trace(search: Simplifier, fact: Fact, word: m.Word) -> Iterator[Step]:
             yield from order.less_square(search, fact, outer, weight)
         if not closed:
             yield axiom(f"trace-{fact.kind}", A=m.spelt(turn))
-            if len(turn) > 1 and turn[0].shape.is_square and search.plainly(nonnegative(Poly.of(turn[0]))):
-                if search.plainly(nonnegative(rest := m.spelt(turn[1:]))):
-                    yield from order.less_square(search, fact, m.apply("root", Poly.of(turn[0])), rest)
+            parts = m.halves(turn, 1, turn[0].shape)
+            if (
+                len(turn) > 1
+                and turn[0].shape.is_square
+                and all(search.plainly(nonnegative(p)) for p in parts)
+            ):
+                yield from order.less_square(search, fact, m.apply("root", parts[0]), parts[1])
 
 
 def in_sizes(search: Simplifier, fact: Fact) -> Iterator[Step]:
@@ -239,7 +244,7 @@ def _comparisons(_: Simplifier, subject: Poly) -> Iterator[Step]:
 def _cauchy_schwarz(search: Simplifier, subject: Poly) -> Iterator[Step]:
     squares: dict[tuple[Poly, Poly], None] = {}
     if any(sum(power for _, power in term) > 1 for term in subject.scalar.terms):
-        for outer, weight, _ in order.squares_in(search, subject):
+        for outer, weight, _ in squares_in(search, subject):
             constant = m.ones(outer.shape.rows) if words.is_column(outer) else m.identity(outer.shape.rows)
             squares.update({(outer, weight): None, (constant, weight): None})
     for (y, first), (z, second) in combinations(squares, 2):

@@ -1,0 +1,43 @@
+"""Attack each axiom with numbers, and show that none of its premises can be spared."""
+
+from dataclasses import replace
+
+import pytest
+
+import numeric
+from derivations.kernel import axioms
+from derivations.syntax.reader import read
+
+SCRIPT = read(axioms.PATH.read_text(encoding="utf-8"))
+AXIOMS = {claim.label: claim for claim in SCRIPT.claims}
+
+
+def test_the_kernel_reads_each_axiom_as_the_whole_file_does():
+    assert not SCRIPT.errors
+    for label, claim in AXIOMS.items():
+        assert claim.goals == axioms.axiom(label).goals != ()
+        # The kernel takes one set of premises for all the conclusions, and no property for granted.
+        assert len({goal.context.assumptions for goal in claim.goals}) == 1
+        assert not any(each.properties or each.law for each in claim.goals[0].context.declarations)
+
+
+@pytest.mark.parametrize("label", AXIOMS)
+def test_an_axiom_survives_the_wide_search(label):
+    found = numeric.check(AXIOMS[label])
+    assert found.holds
+    assert found.instances >= 5
+
+
+@pytest.mark.parametrize(
+    ("label", "at"),
+    [(label, at) for label, claim in AXIOMS.items() for at in range(len(claim.goals[0].context.assumptions))],
+)
+def test_an_axiom_fails_without_any_one_of_its_premises(label, at):
+    def weakened(goal):
+        kept = goal.context.assumptions[:at] + goal.context.assumptions[at + 1 :]
+        return replace(goal, context=replace(goal.context, assumptions=kept))
+
+    examiner = numeric.Examiner()
+    assert any(
+        examiner.search(weakened(goal), float("inf")).status == "fails" for goal in AXIOMS[label].goals
+    )
