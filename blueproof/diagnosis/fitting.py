@@ -17,7 +17,7 @@ from blueproof.diagnosis import edits
 from blueproof.diagnosis import sites as s
 from blueproof.diagnosis.edits import Edit
 from blueproof.diagnosis.sites import Site
-from blueproof.diagnosis.sketch import Sketch, Value, difference, entries, is_zero, proportion
+from blueproof.diagnosis.sketch import Sketch, Value, difference, entries, proportion
 from blueproof.diagnosis.vocabulary import Vocabulary
 from derivations.syntax import tree as t
 from derivations.syntax.sizes import ONE, Shape
@@ -116,29 +116,27 @@ class Fitter:
                         cost = 2 + j - i + coefficient.cost + s.length(word)
                         yield edits.edit(kind, cost, site, new, *parts[i:j])
 
-        shortest.sort(key=s.length)
         for kept, kind in {(): NEW_TERMS[-1], parts: NEW_TERMS[0]}.items():
-            words = [it for it in shortest if it not in map(s.unsigned, kept)]
+            words = [it for it in sorted(shortest, key=s.length) if it not in map(s.unsigned, kept)]
             for new in self._sums(words, s.total([self.target, *map(s.negated, kept)])):
                 yield edits.edit(kind, 3 + s.length(new), site, s.total([*kept, *s.terms(new)]))
 
     def _sums(self, words: list[t.Expr], goal: t.Expr) -> Iterator[t.Expr]:
         """The sums of two of these, each times a number, that equal the goal: a least-squares fit."""
-        wanted = self._vector(goal)
-        vectors = [(word, vector) for word in words if (vector := self._vector(word))]
-        for (a, u), (b, v) in combinations(vectors, 2) if wanted[2:] else ():
-            uu, uv, vv, uw, vw = (
-                fsum(map(mul, *pair)) for pair in ((u, u), (u, v), (v, v), (u, wanted), (v, wanted))
-            )
+        w = self._vector(goal)
+        ww = _dot(w, w)
+        known = [(word, u, _dot(u, u), _dot(u, w)) for word in words if (u := self._vector(word))]
+        for (a, u, uu, uw), (b, v, vv, vw) in combinations(known, 2) if w[2:] else ():
+            uv = _dot(u, v)
             if (gram := uu * vv - uv * uv) > 1e-6 * uu * vv:
-                x, y = _fraction((vv * uw - uv * vw) / gram), _fraction((uu * vw - uv * uw) / gram)
-                if x and y:
-                    yield s.total(sorted([s.scaled(a, x), s.scaled(b, y)], key=s.is_negative))
+                x, y = (vv * uw - uv * vw) / gram, (uu * vw - uv * uw) / gram
+                if isclose(x * uw + y * vw, ww) and (p := _fraction(x)) and (q := _fraction(y)):
+                    yield s.total(sorted([s.scaled(a, p), s.scaled(b, q)], key=s.is_negative))
 
     def _vector(self, expr: t.Expr) -> list[float]:
         """Its entries at each instance, on the scale of the target's."""
         found: list[float] = []
-        for sketch in self.sketches:
+        for sketch in self.sketches[:3]:
             target, value = sketch(self.target), sketch(expr)
             if difference(value, target) is None:
                 return []
@@ -161,7 +159,7 @@ class Fitter:
                 if not self.first.budget.spend():
                     return
                 value = self.first(word)
-                if value is not None and not is_zero(value) and (key := _key(value, word)) not in seen:
+                if value is not None and (key := _key(value, word)) not in seen:
                     seen.add(key)
                     fresh.append(word)
             yield from (word for word in fresh if word.shape == shape)
@@ -251,9 +249,14 @@ def _fraction(x: float) -> Fraction | None:
     return found if abs(found.numerator) <= LARGEST_NUMBER and isclose(found, x, rel_tol=1e-10) else None
 
 
+def _dot(u: list[float], v: list[float]) -> float:
+    return fsum(map(mul, u, v))
+
+
 def _rounded(x: float) -> str:
     return f"{x:.8e}"
 
 
 def _key(value: Value, word: t.Expr) -> object:
-    return word.shape.cols, *(f"{float(x) + 1:.8e}" for x in entries(value)[:5])
+    """Alike for equal values, and seldom for others."""
+    return word.shape.cols, _rounded(sum(float(x) * (at + 0.37) for at, x in enumerate(entries(value)[:6])))

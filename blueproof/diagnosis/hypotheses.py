@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import NamedTuple
 
 from flint import ctx
@@ -193,7 +193,7 @@ def _relations(goal: Goal, common_only: bool) -> Iterator[tuple[t.Relation, ...]
             gram = _times(s.transposed(it), it)
             yield (t.Compare(gram, "=", t.Identity(shape=gram.shape)),)
         sizes = [t.Dimension(Size.named(name), shape=SCALAR) for name in goal.context.size_names[:3]]
-        yield from ((t.Compare(a, "<", b),) for a, b in permutations(sizes, 2))
+        yield from ((t.Compare(a, "!=", b),) for a, b in combinations(sizes, 2))
 
 
 def _indices(parts: list[t.Node]) -> list[t.Index]:

@@ -159,6 +159,10 @@ def is_zero(value: Value) -> bool:
 
 def proportion(value: Value, unit: Value) -> float | None:
     """The `c` other than 0 for which `value = c unit`."""
+    # Nearly all fail on two entries, at a tenth of the cost.
+    are_tall = type(value) is type(unit) is arb_mat and min(value.nrows(), unit.nrows()) > 1
+    if are_tall and not (value[0, 0] * unit[1, 0]).overlaps(value[1, 0] * unit[0, 0]):
+        return None
     if value is None or unit is None or (gap := difference(value, unit)) is None:
         return None
     if type(value) is not type(unit):
