@@ -32,6 +32,9 @@ def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
                 yield axiom("pinv-gram", U=side)
     elif (scale := words.ratio(search.simplify(matrix * matrix), matrix)) and search.can_divide(scale):
         yield axiom("penrose-unique", U=matrix, V=matrix * scale**-2)
+    for left, right in words.factorings(matrix):
+        if search.plainly(injective(left)) and search.plainly(injective(right.T)):
+            yield axiom("penrose-unique", U=matrix, V=_left_inverse_of(right.T).T * _left_inverse_of(left))
     yield axiom("penrose", U=matrix)
     if matrix.shape.is_square and not matrix.shape.is_scalar:
         yield axiom("pinv-symmetric", A=matrix)
@@ -42,6 +45,10 @@ def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
     for left, right in words.factorings(matrix):
         if left == right.T:
             yield axiom("pinv-gram", U=right)
+
+
+def _left_inverse_of(matrix: Poly) -> Poly:
+    return words.inverse(matrix) if matrix.shape.is_square else words.inverse(matrix.T * matrix) * matrix.T
 
 
 def _of_tensor(matrix: Poly) -> Iterator[Step]:
