@@ -94,7 +94,7 @@ def test_a_shape_error_is_underlined_past_hats_and_tabs(run):
         "hw.proof:2:13: invalid: these cannot be multiplied: `β̂` is k x 1, and `β̂` is k x 1",
         "   |",
         " 2 | claim: β̂ = β̂ β̂",
-        "   |            ^^^",
+        "   |            ^^^ 1 column against k rows",
     ]
 
 
