@@ -2,7 +2,8 @@
 
     .venv/bin/python benchmarks/long_document.py [PAGES ...]
 
-Times are processor seconds. Each page has its own weight matrix and definitions, so no step is a repeat of an earlier one.
+Times are processor seconds. Each page has its own weight matrix and definitions, so that no step
+repeats an earlier one.
 """
 
 import resource
