@@ -71,6 +71,8 @@ def wheel():
         project.mkdir()
         (project / "transpose.proof").write_text("let A, B : n x n\nclaim reverse: (AB)' = B'A'\n")
         run(program(environment, "blueproof"), "check", "--require-proof", "--only", "1.4.16", cwd=project)
+        # The templates are data, which a wheel can leave out.
+        run(program(environment, "blueproof"), "explain", "1.4.36", "--html", "page.html", cwd=project)
         # This fails unless the plugin is active, since pytest fails when it finds no test.
         run(program(environment, "pytest"), "--quiet", cwd=project)
 

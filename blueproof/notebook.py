@@ -27,15 +27,17 @@ class Explained:
 
     @property
     def latex(self) -> str:
-        return as_latex(self.claims, self.report.errors)
+        return as_latex(self.claims, self.report)
 
     def __repr__(self) -> str:
-        return as_proof(self.claims, self.report.errors)
+        return as_proof(self.claims, self.report)
 
     def _repr_html_(self) -> str:
         from blueproof.pages import fragment
 
-        return fragment(self.claims, summary=summary(self.report), errors=self.report.errors)
+        return fragment(
+            self.claims, summary=summary(self.report), notes=self.report.notes, errors=self.report.errors
+        )
 
 
 def explain(
@@ -47,6 +49,7 @@ def explain(
     let A : n x n
     let B : n x n
     <BLANKLINE>
+    # To show: A^-1 (A + A B) = I + B
     claim:
         A^-1 (A + A B)
           = A^-1 A + A^-1 A B   # multiply out

@@ -133,8 +133,9 @@ def test_an_authors_comment_is_never_taken_for_the_reason():
 
 def test_a_cancellation_says_why_the_inverse_exists():
     [link] = links(explained(REGRESSION + "claim: (X'X)^-1 X'X = I"))
-    assert "X" in worded(link.reasons[0].grounds[0], str)
-    assert "full column rank" in str(link.reasons) or "invertible" in str(link.reasons)
+    assert [worded(each, str) for each in link.reasons[0].grounds] == [
+        "the claim presumes that X'X is invertible"
+    ]
 
 
 def test_an_authors_short_steps_stay_and_a_leap_is_divided():
@@ -178,12 +179,24 @@ def test_the_printed_text_means_the_same(text):
     assert explained(text, Depth()).chains
 
 
+def test_a_documents_skipped_step_is_left_out_of_the_chain():
+    found = explained("% proof: let A, B : n x n\n\\[ C = (AB)^\\top = B^\\top A^\\top \\]")
+    assert [str(link.relation) for link in links(found)] == ["(A B)' = B'A'"]
+    assert "# line 2 was skipped" in as_proof([found])
+
+
+def test_a_claim_that_cannot_be_explained_keeps_its_verdict(monkeypatch):
+    monkeypatch.setattr(Route, "between", lambda *_: 1 / 0)
+    [found] = explanations(blueproof.check("let A : n x n\nclaim: A^-1 A = I"))
+    assert found.result.verdict == "proved" and "could not be explained" in as_proof([found])
+
+
 def test_moves_count_each_assumption_and_inverse_once():
     def count(claim):
         [goal] = read(f"{CONSTRAINED}claim: {claim}").claims[0].goals
         return moves(prove(goal))
 
-    assert count("Q'R + (R'Q)' = 0") <= 2
+    assert count("Q'R + (R'Q)' = 0") == 1
     assert count("HX'XH = H") == 1
     assert count("C'C - H = (C' - HX')(C' - HX')'") == 4
 
@@ -255,6 +268,12 @@ def test_the_command_explains_one_label(capsys):
     assert "#   `R'Q = 0`. Without it:" in printed
 
 
+def test_workers_change_nothing(tmp_path, capsys):
+    text = REGRESSION + "section a\nclaim: E[b] = beta\nsection b\nclaim: MM = M\nmistake: M = P"
+    (path := tmp_path / "a.proof").write_text(text)
+    assert run(capsys, path, "-j", 2) == run(capsys, path)
+
+
 def test_latex_has_a_row_for_each_step(tmp_path, capsys):
     (path := tmp_path / "a.proof").write_text("let A, B : n x n\nclaim a_1: A^-1 (A + AB) = I + B")
     assert run(capsys, path, "--latex")[1].splitlines() == [
@@ -268,7 +287,9 @@ def test_latex_has_a_row_for_each_step(tmp_path, capsys):
 
 
 def test_what_fails_is_shown_and_fails_the_command(tmp_path, capsys):
-    (path := tmp_path / "a.proof").write_text("let A, B : n x n\nclaim: AB = BA  # \x1b[2J\nclaim: (\nlet 3")
+    (path := tmp_path / "a.proof").write_text(
+        "let A, B : n x n\nclaim: AB = BA  # \x1b[2J\nclaim: (A))\ndefine 3"
+    )
     status, printed, _ = run(capsys, path)
     assert status == 1
     assert "# counterexample:" in printed and "a.proof:3" in printed and "a.proof:4" in printed

@@ -142,7 +142,8 @@ def test_print_is_dark_on_white_and_unfolded(show):
     tab.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert tab.locator("details:not([open])").count() == 0
     assert not tab.locator("search").is_visible()
-    assert tab.evaluate("getComputedStyle(document.body).color") == "rgb(27, 29, 33)"
+    paper, contrast = tab.evaluate(CONTRASTS)
+    assert paper > 1 and contrast >= 4.5
 
 
 def test_the_handbook_has_contents_and_search(show):
@@ -152,6 +153,7 @@ def test_the_handbook_has_contents_and_search(show):
     tab.get_by_role("searchbox").fill("variance GAP")
     assert tab.locator("article:visible h3").all_inner_texts() == ["The variance gap is a square"]
     assert tab.get_by_role("status").inner_text() == f"1 of {everything} match"
+    assert tab.locator("section h2:visible").all_inner_texts() == ["Constrained least squares"]
     tab.locator("nav a:visible").click()
     assert tab.url.endswith("#amemiya.1.4.16")
     tab.get_by_role("searchbox").fill("")

@@ -21,7 +21,7 @@ class HtmlFile(NamedTuple):
         from blueproof.pages import SIGNATURE, page
         from blueproof.terminal import summary
 
-        text = page(explanations, title, summary=summary(report), errors=report.errors)
+        text = page(explanations, title, summary=summary(report), notes=report.notes, errors=report.errors)
         write_whole(self.path, text, SIGNATURE, self.inputs)
 
     def write_as_written(self, report: Report, options: Options, title: str) -> None:

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from blueproof.explaining.records import OPENINGS, Explanation, Link, cut, worded
-from blueproof.results import StatementError
+from blueproof.results import Report
 from blueproof.terminal import escaped
 from derivations.syntax.printing import latex
 
 # A reason goes beside its step only if both are short, since an alignment cannot break a line.
-WIDEST_ROW = 75
+WIDEST_ROW = 80
 _SPECIAL = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
 )
 
 
-def as_latex(explanations: Sequence[Explanation], errors: Sequence[StatementError] = ()) -> str:
-    blocks = [[f"% line {error.line} (invalid): {error.message}"] for error in errors]
+def as_latex(explanations: Sequence[Explanation], report: Report) -> str:
+    blocks = [[f"% line {error.line} (invalid): {error.message}"] for error in report.errors]
     blocks += (list(_lines(each)) for each in explanations)
     return "\n\n".join("\n".join(map(escaped, lines)) for lines in blocks)
 
@@ -35,22 +35,22 @@ def _lines(explanation: Explanation) -> Iterator[str]:
 def _rows(explanation: Explanation) -> Iterator[str]:
     links = [link for chain in explanation.chains for link in chain.links]
     widest = max(len(cut(link.relation, str)[1]) for link in links)
-    wordiest = max((len(worded(it.says, str)) for link in links for it in link.reasons), default=0)
+    wordiest = max(sum(len(worded(it.says, str)) for it in link.reasons) for link in links)
     for chain in explanation.chains:
         if (head := cut(chain.links[0].relation, latex)[0]) or chain.opening:
             yield f"& {OPENINGS[chain.opening]} {head}".replace("  ", " ").rstrip()
         for link in chain.links:
             row, why = rf"&\quad {cut(link.relation, latex)[1]}", _why(link)
-            if widest + wordiest <= WIDEST_ROW and len(why) == 1:
-                yield f"{row} && {why[0]}"
+            if why and widest + wordiest <= WIDEST_ROW:
+                yield rf"{row} && \text{{{'; '.join(why)}}}"
             else:
-                yield from (row, *(rf"&\qquad\quad {each}" for each in why))
+                yield from (row, *(rf"&\qquad\quad \text{{{each}}}" for each in why))
 
 
 def _why(link: Link) -> list[str]:
     verdict = [] if link.verdict in (None, "proved") else [f"{link.verdict}"]
     reasons = [worded(it.says, lambda node: f"${latex(node)}$", _plain) for it in link.reasons]
-    return [rf"\text{{{each}}}" for each in (*verdict, *reasons)]
+    return [*verdict, *reasons]
 
 
 def _plain(words: str) -> str:

@@ -6,23 +6,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from blueproof.explaining.records import ROLES, Definition, Explanation, Link, Phrase, cut, worded
-from blueproof.results import HOLDING, StatementError
+from blueproof.results import HOLDING, Report
 from blueproof.terminal import Terminal, counterexample_lines, escaped, remarks
 from derivations.syntax import tree as t
 from derivations.syntax.claims import Declaration
 from derivations.syntax.printing import let_line, text
 
 WIDEST_ALIGNED = 64  # reasons line up, except after a line that is longer than this
+SILENT = Report([])  # it has no notes and no bad statements
 
 
-def as_proof(explanations: Sequence[Explanation], errors: Sequence[StatementError] = ()) -> str:
-    """Each claim has a section of its own, with just the statements that it needs."""
-    pointers = (Terminal().pointer(error.excerpt, "invalid", error.message) for error in errors)
-    blocks = ["\n".join(_commented(each.split("\n"))) for each in pointers]
+def as_proof(explanations: Sequence[Explanation], report: Report = SILENT) -> str:
+    """Each claim has a section of its own, with just the statements that it needs.
+
+    `report` adds its notes and its bad statements.
+    """
+    head = [*report.notes]
+    for error in report.errors:
+        head += Terminal().pointer(error.excerpt, "invalid", error.message).split("\n")
+    blocks = [list(_commented(head))]
     for each in explanations:
-        heading = [f"section {each.claim.label or f'line {each.result.line}'}"] * (len(explanations) > 1)
-        blocks.append("\n".join(map(escaped, (*heading, *_lines(each)))))
-    return "\n\n".join(blocks) or "# there is no claim to explain"
+        name = each.claim.label or f"line {each.result.line}"
+        blocks.append([f"section {name}"] * (len(explanations) > 1 and bool(each.chains)) + [*_lines(each)])
+    return "\n\n".join("\n".join(map(escaped, lines)) for lines in blocks if lines) or "# there is no claim"
 
 
 def _lines(explanation: Explanation) -> Iterator[str]:
@@ -37,8 +43,11 @@ def _lines(explanation: Explanation) -> Iterator[str]:
         yield f"{'mistake' if claim.is_mistake else 'claim'} {claim.label}".rstrip() + ":"
         yield from _aligned(list(_steps(explanation)))
         yield ""
-    if result.verdict in HOLDING or result.verdict == "skipped":
-        yield from _commented([f"{result.verdict}: {result.message}", *remarks(result)])
+    yield from _commented(f"line {each.line} was skipped: {each.message}" for each in result.skips)
+    if not result.was_checked:
+        return
+    if result.verdict in (*HOLDING, "skipped"):
+        yield from _commented([f"{result.verdict}: {result.message}", *remarks(result), *result.notes])
     else:
         yield from _commented(Terminal().diagnostic(result).split("\n"))
     yield from _commented(_assumptions(explanation))

@@ -43,14 +43,17 @@ class Shown(NamedTuple):
 class Narrator:
     def __init__(self, claim: Claim, result: ClaimResult, proofs: Proofs, examiner: Examiner) -> None:
         self.claim, self.result, self.proofs, self.examiner = claim, result, proofs, examiner
-        self.argument = claim.argument or _argument(claim.steps)
+        pairs = zip(claim.steps, result.steps, strict=True)
+        self.checks = [(step, its) for step, its in pairs if its.verdict != "skipped"]
+        self.is_whole = claim.argument is not None and len(self.checks) == len(claim.steps)
+        self.argument = (self.is_whole and claim.argument) or _argument([step for step, _ in self.checks])
         self.quoted: set[t.Node] = set()  # the assumptions behind the lines that are shown
         self.known: dict[Goal, Proved | None] = {}
         self.deadline = monotonic() + proofs.timeout
 
     def chains(self, *, expand: bool) -> tuple[Chain, ...]:
         # Each stage of an equivalence is also a premise, which added lines would change.
-        expand &= self.claim.argument is not None and "<=>" not in self.argument.arrows
+        expand &= self.is_whole and "<=>" not in self.argument.arrows
         expand &= self.result.verdict == "proved" and not self.claim.is_mistake
         found = []
         for arrow, stage in zip(("", *self.argument.arrows), self.argument.stages, strict=True):
@@ -67,8 +70,7 @@ class Narrator:
         yield [link for relation in chain for link in self.links(relation, divide)]
 
     def links(self, relation: t.Relation, divide: Callable[[Shown], list[Shown]]) -> list[Link]:
-        pairs = zip(self.claim.steps, self.result.steps, strict=False)
-        checks = [(step, result) for step, result in pairs if step.written is relation]
+        checks = [(step, result) for step, result in self.checks if step.written is relation]
         if not checks:
             return [Link(relation)]
         verdict = worst(result.verdict for _, result in checks)
@@ -170,7 +172,7 @@ def _whole(shown: Shown) -> list[Shown]:
 
 
 def _argument(steps: Sequence[Step]) -> Argument:
-    """For a document's claim, whose steps need not join up."""
+    """For a document's claim, whose checked steps need not join up."""
     chains: list[list[t.Relation]] = []
     for step in steps:
         if not chains or sides(chains[-1][-1])[-1:] != sides(step.written)[:1]:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from time import monotonic
 
-from blueproof.checking import TURN, sections
+from blueproof.checking import TURN, internal_error, sections
 from blueproof.explaining.assumptions import weighed
 from blueproof.explaining.chains import Narrator
 from blueproof.explaining.examples import illustrated
@@ -17,6 +21,8 @@ from blueproof.options import Options
 from blueproof.results import HOLDING, ClaimResult, Report
 from derivations.syntax.claims import Claim
 from numeric import Examiner
+
+Part = tuple[Sequence[Claim], list[tuple[Claim, ClaimResult]]]  # a section, and what to explain of it
 
 
 @dataclass(frozen=True)
@@ -33,20 +39,30 @@ AS_WRITTEN = Depth(steps=False, assumptions=False)
 
 
 def explanations(
-    report: Report, options: Options | None = None, depth: Depth = IN_FULL
+    report: Report, options: Options | None = None, depth: Depth = IN_FULL, executor: Executor | None = None
 ) -> Iterator[Explanation]:
     """One for each claim of the report, in its order. The verdicts are the report's own."""
-    options = options or Options()
-    results = iter(report.claims)
-    result = next(results, None)
+    explain = partial(_explained, options or Options(), depth)
+    return chain.from_iterable((executor.map if executor else map)(explain, _parts(report)))
+
+
+def _parts(report: Report) -> Iterator[Part]:
+    pending = deque(report.claims)
     for section in (section for script in report.scripts for section in sections(script)):
-        explainer = _Explainer(section, options, depth)
-        for claim in section:
-            if result and (result.file, result.line, result.label) == _place(claim):
-                with TURN:
-                    explanation = explainer.explained(claim, result)
-                yield explanation
-                result = next(results, None)
+        pairs = [
+            (claim, pending.popleft())
+            for claim in section
+            if pending and (pending[0].file, pending[0].line, pending[0].label) == _place(claim)
+        ]
+        if pairs:
+            yield section, pairs
+
+
+def _explained(options: Options, depth: Depth, part: Part) -> list[Explanation]:
+    section, pairs = part
+    explainer = _Explainer(section, options, depth)
+    with TURN:
+        return [explainer.explained(claim, result) for claim, result in pairs]
 
 
 def _place(claim: Claim) -> tuple[str, int, str]:
@@ -63,11 +79,14 @@ class _Explainer:
         try:
             return self.in_depth(claim, result)
         except (RecursionError, MemoryError):
-            # The verdict stands, and is shown with the author's own text.
-            return Explanation(claim, result)
+            note = "it is too large to explain"
+        except Exception as error:
+            note = f"it could not be explained: {internal_error(error)}"
+        # The verdict stands without its explanation.
+        return Explanation(claim, replace(result, notes=[*result.notes, note]))
 
     def in_depth(self, claim: Claim, result: ClaimResult) -> Explanation:
-        if claim.error or not claim.scope or not result.steps:
+        if claim.error or not claim.scope or not result.steps or not result.was_checked:
             return Explanation(claim, result)
         narrator = Narrator(claim, result, self.proofs, self.examiner)
         chains = narrator.chains(expand=self.depth.steps)
@@ -75,7 +94,7 @@ class _Explainer:
         goals = conclusions(claim)
         # An implication's premises are among its goals' assumptions, but are printed in the claim.
         context = goals[0].context if goals and not narrator.argument.arrows else claim.scope.context
-        relations = [link.relation for chain in chains for link in chain.links]
+        relations = [link.relation for each in chains for link in each.links]
         needs = setting(claim.scope, context, [*relations, *(goal.relation for goal in goals), *cited])
         is_one_chain = len(narrator.argument.stages) == len(goals) == 1 and len(relations) > 1
         found = Explanation(claim, result, needs, chains, goals[0].relation if is_one_chain else None)

@@ -219,7 +219,7 @@ def _routine(trail: Trail, *, alone: bool) -> list[Phrase]:
     found: list[Phrase] = [(OPERATIONS[kind],) for kind in done]
     found += (("since ", each) for each in _built_in(trail))
     is_equation = isinstance(relation, t.Compare) and relation.operator == "="
-    if is_equation and (opened := _brackets(left) - _brackets(right)):
+    if is_equation and (opened := _brackets(left, alone) - _brackets(right, alone)):
         found.append(("multiply out" if opened > 0 else "factor",))
     if found or not alone:
         return found
@@ -255,7 +255,7 @@ def _is_compound(node: t.Node) -> bool:
     return isinstance(node, t.Sum | t.Product | t.Power | t.Transpose)
 
 
-def _brackets(nodes: list[t.Node]) -> int:
+def _brackets(nodes: list[t.Node], named_too: bool) -> int:
     """How many sums are waiting to be multiplied out."""
     waiting: list[t.Expr] = []
     for node in set(nodes):
@@ -264,7 +264,7 @@ def _brackets(nodes: list[t.Node]) -> int:
                 waiting += (each.operand if isinstance(each, t.Transpose) else each for each in factors)
             case t.Negate(operand) | t.Quotient(operand) | t.Power(operand, t.Number()):
                 waiting.append(operand)
-    return sum(isinstance(t.unfolded(each), t.Sum) for each in waiting)
+    return sum(isinstance(t.unfolded(each) if named_too else each, t.Sum) for each in waiting)
 
 
 def _definitions(relation: t.Relation) -> list[t.Named]:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Executor
 from dataclasses import replace
 from os import PathLike
 
 from blueproof.checking import Progress, check_scripts
-from blueproof.inputs import Input, gather
+from blueproof.inputs import Input, Reading, gather
 from blueproof.options import Options
 from blueproof.results import Report
 from derivations import theorem
@@ -16,12 +17,14 @@ def report_on(
     subject: Input | None,
     given: Input | None,
     options: Options,
+    reading: Reading | None = None,
+    executor: Executor | None = None,
     progress: Progress = lambda results, total: results,
 ) -> Report:
     """A string with no space in it is a label, since no statement can be written without one."""
     if subject is None or isinstance(subject, PathLike) or len(subject.split()) != 1:
-        scripts = gather([] if subject is None else [subject], given, options)
-        return check_scripts(scripts, options, None, progress)
+        scripts = gather([] if subject is None else [subject], given, options, reading or Reading())
+        return check_scripts(scripts, options, executor, progress)
     try:
         label = theorem(subject).label
     except KeyError as error:

@@ -30,7 +30,8 @@ def page(
     errors: Sequence[StatementError] = (),
 ) -> str:
     """A whole document, which starts with `SIGNATURE`. `summary` and `notes` are plain text for its head."""
-    numbered = list(zip(_anchors(explanations), explanations, strict=True))
+    checked = [each for each in explanations if each.result.was_checked]
+    numbered = list(zip(_anchors(checked), checked, strict=True))
     topics = [(name, [*group]) for name, group in groupby(numbered, lambda pair: topic(pair[1].result.file))]
     return SIGNATURE + _environment().get_template("page.html").render(
         title=title,
@@ -38,16 +39,21 @@ def page(
         notes=notes,
         errors=errors,
         topics=topics,
-        has_contents=len(explanations) >= FEWEST_FOR_CONTENTS,
+        explanations=explanations,
+        has_contents=len(checked) >= FEWEST_FOR_CONTENTS,
     )
 
 
 def fragment(
-    explanations: Sequence[Explanation], *, summary: str = "", errors: Sequence[StatementError] = ()
+    explanations: Sequence[Explanation],
+    *,
+    summary: str = "",
+    notes: Sequence[str] = (),
+    errors: Sequence[StatementError] = (),
 ) -> str:
     """For a notebook. Its styles reach nothing outside it, and it takes its colours from around it."""
     template = _environment().get_template("fragment.html")
-    return template.render(explanations=explanations, summary=summary, errors=errors)
+    return template.render(explanations=explanations, summary=summary, notes=notes, errors=errors)
 
 
 def topic(file: str) -> str:

@@ -23,7 +23,7 @@ if (search) {
       article.hidden = link.hidden = !words.every((word) => text.includes(word));
     }
     for (const group of document.querySelectorAll("section, nav details")) {
-      group.hidden = !group.querySelector("article:not([hidden]), li:not([hidden])");
+      group.hidden = !group.querySelector(":scope > article:not([hidden]), :scope > ul > li:not([hidden])");
       if (group.matches("details")) group.open = words.length > 0 || !document.querySelector("section h2");
     }
     const found = claims.filter(({ article }) => !article.hidden).length;
