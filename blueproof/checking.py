@@ -95,9 +95,9 @@ class Section:
         return replace(result, seconds=round(perf_counter() - start, 6))
 
     def _diagnosed(self, result: ClaimResult, claim: Claim, judgement: Judgement) -> ClaimResult:
-        from blueproof.diagnosis.report import diagnosed
-
         try:
+            from blueproof.diagnosis.report import diagnosed
+
             return diagnosed(result, claim, judgement, self.judge)
         except Exception as error:
             # The verdict was reached before this, and stands.

@@ -25,13 +25,13 @@ from numeric.evaluator import Evaluator, Instance
 from numeric.judging import Judge
 from numeric.outcomes import NoValue, Truth
 from numeric.relations import satisfied
-from numeric.sampling import BRIEF, Sampler
+from numeric.sampling import Budget, Sampler
 
 MOST_HYPOTHESES = 2
 MOST_SAMPLED, MOST_CHECKED = 14, 4
 MOST_NAMES = 6
 # The sampler's first attempts are generic. An assumption that only an edge can meet is not a natural one.
-GENERIC = BRIEF._replace(attempts=2)
+GENERIC = Budget(attempts=2, work=100_000, fewest=0, newton_failures=0)
 
 OF_SCALARS: tuple[t.Property, ...] = ("nonzero", "nonnegative", "positive")
 RANKS: tuple[t.Property, ...] = ("full column rank", "full row rank")
