@@ -10,12 +10,18 @@ import blueproof
 from blueproof.cli import main
 from blueproof.explaining import Depth, explanations, moves
 from blueproof.explaining.as_proof import as_proof
+from blueproof.explaining.certificates import Trail
+from blueproof.explaining.reasons import reasons
 from blueproof.explaining.records import worded
 from blueproof.explaining.waypoints import Route
 from blueproof.recording import bare_result
 from blueproof.results import Report, StepResult
 from derivations import library
+from derivations.kernel.problem import Problem
+from derivations.kernel.proof import Step, verify
+from derivations.kernel.reductions import REDUCTIONS
 from derivations.prover import prove
+from derivations.prover.strategy import REFUTING
 from derivations.syntax import tree as t
 from derivations.syntax.reader import read
 
@@ -189,6 +195,21 @@ def test_a_claim_that_cannot_be_explained_keeps_its_verdict(monkeypatch):
     monkeypatch.setattr(Route, "between", lambda *_: 1 / 0)
     [found] = explanations(blueproof.check("let A : n x n\nclaim: A^-1 A = I"))
     assert found.result.verdict == "proved" and "could not be explained" in as_proof([found])
+
+
+@pytest.mark.parametrize(
+    ("claim", "rule", "expected"),
+    [
+        ("(A + B)^-1 (A + B) = I", "generalise", "cancel (A + B)^-1 (A + B)"),
+        ("det(A) = 0", "contradict", "the opposite would contradict the assumptions"),
+    ],
+)
+def test_a_proof_of_another_goal_is_told_in_the_authors_names(claim, rule, expected):
+    [goal] = read(f"let A, B : n x n\nassume AA = 0\nclaim: {claim}").claims[0].goals
+    arguments = ((goal.relation.left.factors[1],),) if rule == "generalise" else ()
+    inner = prove(REDUCTIONS[rule](goal, *arguments), rounds=REFUTING)
+    proof = verify(Problem(goal), (Step(rule, arguments), *inner.certificate))
+    assert worded(reasons(Trail(proof))[0].says, str) == expected
 
 
 def test_moves_count_each_assumption_and_inverse_once():
