@@ -69,7 +69,8 @@ class Builder:
     def fixed_names(self, *nodes: t.Node) -> list[str]:
         laws = [self.context.laws[name] for name in self.depends.random(*nodes)]
         nodes += tuple(moment for law in laws for moment in (law.mean, law.variance))
-        return [name for name in self.symbols if any(name in self.depends(node) for node in nodes)]
+        names = frozenset[str]().union(*map(self.depends, nodes))
+        return [name for name in self.symbols if name in names]
 
     def mirror(self, name: str) -> int:
         """1 if the name is symmetric, -1 if it is skew, and otherwise 0."""
@@ -138,6 +139,8 @@ class Builder:
         self, chance: Random, known: Evaluator, name: str, due: list[t.Relation], recipe: Recipe
     ) -> tuple[Matrix, Truth] | None:
         for candidate, enclosing in self._candidates(chance, known, name, due, recipe):
+            if not due:
+                return candidate, Truth.TRUE
             value = known.binding({name: candidate})
             worst = every(satisfied(value, each) for each in due)
             if worst is Truth.CLOSE and enclosing:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import random_names
+from derivations.syntax.analysis import random_names, size_bounds
 from derivations.syntax.claims import Goal
 from derivations.syntax.sizes import SCALAR, Shape
 
@@ -30,9 +30,8 @@ def coincidences(goal: Goal) -> list[t.Relation]:
 
 def _solvable(goal: Goal, relations: Iterator[t.Relation]) -> list[t.Relation]:
     random = goal.context.laws.keys()
-    return [
-        each for each in dict.fromkeys(relations) if each.free - random and not random_names(each, random)
-    ]
+    movable = (each for each in dict.fromkeys(relations) if each.free - random or size_bounds(each))
+    return [each for each in movable if not random_names(each, random)]
 
 
 def _denials(relation: t.Relation) -> Iterator[t.Relation]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import product
 from random import Random
 
 from derivations.syntax.analysis import size_bounds
@@ -40,6 +41,18 @@ class Dimensions:
         return min(
             found, key=lambda sizes: self._excess(sizes, high) - len(set(sizes.values())), default=None
         )
+
+    def loosened(self, sizes: dict[str, int]) -> dict[str, int]:
+        """With room in the bounds between sizes. A repair stops at `n = k`, where too much is true."""
+
+        def tight(sizes: dict[str, int]) -> int:
+            return sum(len(bound.names) > 1 and not bound.value(sizes) for bound in self.bounds)
+
+        for name, step in product(self.names, (-1, 1)):
+            moved = sizes | {name: sizes[name] + step}
+            if self.allow(moved) and tight(moved) < tight(sizes):
+                return self.loosened(moved)
+        return sizes
 
     def _excess(self, sizes: dict[str, int], high: int) -> int:
         return sum(max(size - high, 0) for name, size in sizes.items() if name not in self.pinned)

@@ -43,7 +43,8 @@ class Dependence:
         return names
 
     def random(self, *nodes: t.Node) -> list[str]:
-        return [name for name in self.context.laws if any(name in self(node) for node in nodes)]
+        names = self._of(*nodes) if self.context.laws else ()
+        return [name for name in self.context.laws if name in names]
 
     def _of(self, *nodes: t.Node) -> frozenset[str]:
         return frozenset[str]().union(*map(self, nodes))

@@ -17,7 +17,7 @@ from numeric.evaluator import Instance
 from numeric.findings import Counterexample, Finding
 from numeric.judging import Judge, Measurement
 from numeric.outcomes import OutOfTime, TooLarge, Truth, until
-from numeric.sampling import BRIEF, Sampler
+from numeric.sampling import THOROUGH, Budget, Sampler
 from numeric.showing import counterexample
 from numeric.shrinking import Shrinker
 
@@ -101,7 +101,8 @@ class Tally:
     def finding(self) -> Finding:
         if self.failure:
             return self.failure
-        if self.suspicion or (self.doubts and not self.held):
+        # Balls never show that a matrix is singular, so a few doubts are usual where nothing is defined.
+        if self.suspicion or (len(self.doubts) > self.undefined and not self.held):
             return Finding("unknown", self.suspicion or self.doubts[0][1], len(self.held))
         if not self.held:
             return Finding(
@@ -117,18 +118,27 @@ class Examiner:
     A `deadline` is a value of `time.monotonic()`, or None for no limit.
     """
 
-    def __init__(self, digits: int = 50, seed: int = 0, sizes: Mapping[str, int] | None = None) -> None:
-        self.digits, self.seed, self.sizes = digits, seed, dict(sizes or {})
+    def __init__(
+        self,
+        digits: int = 50,
+        seed: int = 0,
+        sizes: Mapping[str, int] | None = None,
+        budget: Budget = THOROUGH,
+    ) -> None:
+        self.digits, self.seed, self.sizes, self.budget = digits, seed, dict(sizes or {}), budget
         self.arithmetic = Certified(ceil(2 * digits * log2(10)) + 300)
         self._judge: Judge | None = None  # the last one, since a goal is examined several times in a row
         self._samplers: dict[Context, Sampler] = {}
 
     def sampler(self, context: Context) -> Sampler:
-        found = self._samplers.pop(context, None) or Sampler(context, self.arithmetic, self.seed, self.sizes)
+        found = self._samplers.pop(context, None) or self._new_sampler(context, self.budget)
         self._samplers[context] = found
         if len(self._samplers) > MOST_CONTEXTS:
             del self._samplers[next(iter(self._samplers))]
         return found
+
+    def _new_sampler(self, context: Context, budget: Budget) -> Sampler:
+        return Sampler(context, self.arithmetic, self.seed, self.sizes, budget)
 
     def _judge_of(self, goal: Goal) -> Judge:
         if self._judge is None or self._judge.goal is not goal:
@@ -150,7 +160,8 @@ class Examiner:
 
         def widely(tally: Tally) -> None:
             tally.run(self._instances(goal), LEAST_SEARCHED, SEARCHED * (3 if can_jump(goal) else 1))
-            tally.suspicion = tally.suspicion or _blind_spot(tally)
+            if tally.held:
+                tally.suspicion = tally.suspicion or _blind_spot(tally)
             for instances in self._aimed(tally):
                 if tally.failure or not tally.held:
                     return
@@ -166,7 +177,7 @@ class Examiner:
         goal = tally.judge.goal
         contrary = denials(goal)
         for wish in (*contrary, *coincidences(goal)):
-            sampler = Sampler(goal.context.assuming(wish), self.arithmetic, self.seed, self.sizes, BRIEF)
+            sampler = self._new_sampler(goal.context.assuming(wish), self.budget.aimed)
             found = (each for each in sampler.instances() if isinstance(each, Instance))
             yield (replace(each, boundary=goal.relation) for each in found) if wish in contrary else found
         if size := large_size(goal):

@@ -199,6 +199,10 @@ def _fisher(draws: Gaussian, x: Scalar, degrees: list[Scalar]) -> Iterator[Requi
     top, bottom, power = _ratio(draws, x)
     if not draws.are_apart(top, bottom):
         yield from _tails(draws, top, bottom, power, degrees[1])
+        if power == 1:
+            # The reciprocal of an F ratio is another, so it is unbounded too.
+            _refuse_bounded(draws, Term(bottom, top, -ONE))
+            yield from _tails(draws, bottom, top, power, degrees[0])
         _unknown_law()
     if polynomials.degree(top, draws.level) == 1 and draws.as_chi_square(bottom):
         _different("it takes negative values")

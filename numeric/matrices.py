@@ -20,6 +20,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from numeric.outcomes import TooLarge, Truth, Undefined, Unsure, certainly, check_time, every
 from numeric.scalars import (
     LARGEST_EXPONENT_BITS,
+    LONGEST_FRACTION_BITS,
     ONE,
     ZERO,
     Extension,
@@ -70,7 +71,7 @@ def reshaped(values: list[Scalar], cols: int) -> Matrix:
 
 def mapped(change: Callable[..., Scalar], *matrices: Matrix) -> Matrix:
     """Entry by entry."""
-    return [list(row) for row in map(partial(map, change), *matrices)]
+    return list(map(list, map(partial(map, change), *matrices)))
 
 
 def add(a: Matrix, b: Matrix) -> Matrix:
@@ -83,7 +84,13 @@ def subtract(a: Matrix, b: Matrix) -> Matrix:
 
 def shortened(a: Matrix) -> Matrix:
     """With balls in place of enormous fractions."""
-    return a if is_float(a[0][0]) else mapped(bounded, a)
+    try:
+        if max(map(fmpq.height_bits, chain.from_iterable(a))) <= LONGEST_FRACTION_BITS:
+            return a
+    except TypeError:
+        if fmpq not in kinds(a):
+            return a
+    return mapped(bounded, a)
 
 
 def scale(factor: Scalar, a: Matrix) -> Matrix:
@@ -120,7 +127,7 @@ def is_exact(a: Matrix) -> bool:
 
 def to_flint(a: Matrix, multiplications: int) -> Any:
     if multiplications > 1000:
-        words = 1 + max(x.height_bits() for row in a for x in row) // 64
+        words = 1 + max(map(fmpq.height_bits, chain.from_iterable(a))) // 64
         if multiplications * words > MOST_WORK:
             raise TooLarge("a matrix is too large to evaluate")
     return fmpq_mat(a)
@@ -143,7 +150,7 @@ def multiply(a: Matrix, b: Matrix) -> Matrix:
         return scale(b[0][0], a)
     check_size(len(a), len(b[0]))
     found, work = kinds(a, b), len(a) * len(b) * len(b[0])
-    if found == {fmpq} and work > 12:
+    if found == {fmpq}:
         return (to_flint(a, work) * to_flint(b, work)).tolist()  # type: ignore[no-any-return]
     if work * 20 > MOST_WORK:
         raise TooLarge("a product is too large to evaluate")
@@ -165,18 +172,31 @@ def multiply(a: Matrix, b: Matrix) -> Matrix:
 
 
 def _multiply_floats(a: Matrix, b: Matrix) -> Matrix:
-    """What mpmath's `fdot` does, without its checks of types: exact products, and one rounding."""
-    from mpmath.libmp import mpf_mul, mpf_sum
+    """What mpmath's `fdot` gives, exact products and one rounding, without aligning each term afresh."""
+    from mpmath.libmp import normalize
 
     context = a[0][0].context
     make, bits = context.make_mpf, context.prec
-    columns = [[x._mpf_ for x in col] for col in zip(*b, strict=True)]
+    columns = [_aligned(col, bits) for col in zip(*b, strict=True)]
+
+    def rounded(whole: int, exponent: int) -> Scalar:
+        return make(normalize(int(whole < 0), abs(whole), exponent, whole.bit_length(), bits, "n"))
+
     product = []
-    for row in a:
+    for row, shift in (_aligned(row, bits) for row in a):
         check_time()
-        raw = [x._mpf_ for x in row]
-        product.append([make(mpf_sum(map(mpf_mul, raw, col), bits, "n")) for col in columns])
+        product.append([rounded(sum(map(operator.mul, row, col)), shift + more) for col, more in columns])
     return product
+
+
+def _aligned(floats: Iterable[Scalar], bits: int) -> tuple[list[int], int]:
+    """As whole numbers times one power of two."""
+    raw = [x._mpf_ for x in floats]
+    exponents = [exponent for _, digits, exponent, _ in raw if digits] or [0]
+    low = min(exponents)
+    if max(exponents) - low > bits + LONGEST_FRACTION_BITS:
+        raise TooLarge("the entries of a matrix differ too much in size")
+    return [(-digits if sign else digits) << (at - low) if digits else 0 for sign, digits, at, _ in raw], low
 
 
 def product(first: Matrix, *rest: Matrix) -> Matrix:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
 from enum import IntEnum
-from math import inf
-from time import monotonic
+
+from derivations.syntax.clock import OutOfTime as OutOfTime
+from derivations.syntax.clock import check_time as check_time
+from derivations.syntax.clock import until as until
 
 
 class NoValue(Exception):
@@ -28,10 +28,6 @@ class Unsure(NoValue):
 
 class TooLarge(Unsure):
     """Past a limit of ours."""
-
-
-class OutOfTime(Exception):
-    pass
 
 
 class Truth(IntEnum):
@@ -56,20 +52,3 @@ def certainly(truth: Truth) -> bool:
     if truth in (Truth.UNSURE, Truth.CLOSE):
         raise Unsure("a number is too close to zero to tell")
     return truth is Truth.TRUE
-
-
-_deadline = ContextVar("deadline", default=inf)
-
-
-@contextmanager
-def until(deadline: float | None) -> Iterator[None]:
-    token = _deadline.set(inf if deadline is None else deadline)
-    try:
-        yield
-    finally:
-        _deadline.reset(token)
-
-
-def check_time() -> None:
-    if monotonic() > _deadline.get():
-        raise OutOfTime

@@ -44,6 +44,7 @@ RANGES = (
     (5, 7),
     (3, 4),
 )
+LOOSE_EVERY = 4  # attempts. The others may have equal sizes wherever the bounds allow that
 
 
 class Budget(NamedTuple):
@@ -52,9 +53,14 @@ class Budget(NamedTuple):
     fewest: int
     newton_failures: int
 
+    @property
+    def aimed(self) -> Budget:
+        """For each of the coincidences that a goal invites, most of which cannot happen."""
+        return Budget(self.attempts // 16 + 1, self.work // 10, 0, self.newton_failures // 2)
+
 
 THOROUGH = Budget(attempts=400, work=1_000_000, fewest=8, newton_failures=8)
-BRIEF = Budget(attempts=24, work=100_000, fewest=0, newton_failures=4)
+BRIEF = THOROUGH.aimed
 
 
 class Sampler:
@@ -64,7 +70,7 @@ class Sampler:
         arithmetic: Certified,
         seed: int,
         pinned: Mapping[str, int],
-        budget: Budget = THOROUGH,
+        budget: Budget,
     ) -> None:
         self.builder = Builder(context, arithmetic)
         self.dimensions = Dimensions(context, pinned)
@@ -99,7 +105,7 @@ class Sampler:
         ):
             sizes = self.dimensions.draw(chance, low, size + 1)
             if sizes and affordable(sizes):
-                recipe = Recipe([pattern], allowance=Allowance(BRIEF.work))
+                recipe = Recipe([pattern], allowance=Allowance(self.budget.aimed.work))
                 with suppress(TooLarge):
                     if instance := self.builder.build(chance, sizes, self.builder.families(chance), recipe):
                         yield instance
@@ -119,10 +125,13 @@ class Sampler:
         sizes = self.dimensions.draw(chance, low, high, apart=at < 2)
         if sizes is None:
             return None
+        if at % LOOSE_EVERY == 0:
+            sizes = self.dimensions.loosened(sizes)
         granted = max(min(self.budget.work - self.spent, self.budget.work // 10), 0)
         if len(self.found) < self.budget.fewest:
             # Pinned sizes may make the first instances cost anything. Later, small sizes are worth more.
-            granted = UNLIMITED if at < 3 * len(OPENING) else self.budget.work // 10
+            share = 10 if self.spent < self.budget.work else 200
+            granted = UNLIMITED if at < 3 * len(OPENING) else self.budget.work // share
         recipe = replace(recipe, allowance=Allowance(granted))
         instance = self.builder.build(chance, sizes, self.builder.families(chance), recipe)
         if instance and at >= len(OPENING) and chance.random() < 0.15:

@@ -9,7 +9,7 @@ scalars. Rationals stay exact until a result is irrational or enormous, and mix 
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
@@ -25,10 +25,11 @@ LONGEST_FRACTION_BITS = 40_000
 LARGEST_EXPONENT_BITS = 20_000
 
 
-class Extension(ABC):
+class Extension:
     """A function of new variables. Whatever has a lower level is a constant to it.
 
-    Levels let binders nest in any order without confusing their variables.
+    Levels let binders nest in any order without confusing their variables. It is no `ABC`, because
+    `isinstance` is several times slower on one, and every operation asks.
     """
 
     __slots__ = ("level",)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from random import Random
 
 from flint import fmpq
@@ -43,6 +44,7 @@ def _matrix_cost(a: Matrix) -> int:
     return sum(map(_cost, m.entries(a)))
 
 
+@lru_cache(4)  # every candidate is compared with the best so far
 def difficulty(instance: Instance) -> tuple[int, bool, int, int]:
     """The one order on counterexamples.
 

@@ -18,7 +18,7 @@ from numeric.matrices import Matrix
 from numeric.outcomes import TooLarge, Truth
 from numeric.relations import assumed
 from numeric.requirements import Requirement, truth
-from numeric.scalars import Scalar
+from numeric.scalars import ONE, Scalar
 from numeric.work import Allowance, Work
 
 MOST_UNKNOWNS = 4000
@@ -107,9 +107,10 @@ def exact_step(system: System, start: Matrix, chance: Random, *, symmetric: bool
         {at: 1, at % cols * cols + at // cols: 1} if symmetric else {at: 1}
         for at in chance.sample(range(len(point)), len(point))
     ]
+    columns = m.transpose(jacobian)
     if any(errors) and chance.random() < 0.3 and len(errors) == 1:
         moves.insert(0, dict(enumerate(point)))
-    slopes = [[m.dot((row[at] for at in move), move.values()) for move in moves] for row in jacobian]
+    slopes = m.transpose([_combination(columns, move) for move in moves])
     rows, pivots = m.echelon(m.beside(slopes, m.column(errors)))
     if len(moves) in pivots:
         return None
@@ -117,6 +118,12 @@ def exact_step(system: System, start: Matrix, chance: Random, *, symmetric: bool
         for at, share in moves[pivot].items():
             point[at] -= row[-1] * share
     return m.reshaped(point, cols)
+
+
+def _combination(columns: Matrix, shares: dict[int, Scalar]) -> list[Scalar]:
+    if list(shares.values()) == [1]:
+        return columns[next(iter(shares))]
+    return m.multiply([[ONE * share for share in shares.values()]], [columns[at] for at in shares])[0]
 
 
 def degrees(depends: Callable[[t.Node], frozenset[str]], name: str) -> Callable[[t.Node], int]:

@@ -12,7 +12,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from math import prod
 from typing import NamedTuple
 
 Monomial = tuple[str, ...]
@@ -45,7 +44,12 @@ class Size:
         return None if self.names else sum(factor for _, factor in self.terms)
 
     def value(self, sizes: Mapping[str, int]) -> int:
-        return sum(factor * prod(sizes[name] for name in monomial) for monomial, factor in self.terms)
+        total = 0
+        for monomial, factor in self.terms:
+            for name in monomial:
+                factor *= sizes[name]
+            total += factor
+        return total
 
     def substitute(self, sizes: Mapping[str, Size]) -> Size:
         if sizes.keys().isdisjoint(self.names):

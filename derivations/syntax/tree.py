@@ -7,10 +7,10 @@ one shared subtree, so whatever walks a tree should remember the nodes that it h
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import FrozenInstanceError, dataclass, field, replace
 from fractions import Fraction
 from operator import is_
-from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
 from derivations.syntax.lazy import lazy
 from derivations.syntax.sizes import UNSHAPED, Shape, Size
@@ -21,7 +21,9 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def node(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, eq=False, repr=False)(cls)
+    """`Node` supplies the methods, since generating them for each class would slow every start."""
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or else one is made from the signature, slowly
+    return dataclass(init=False, eq=False, repr=False)(cls)
 
 
 @node
@@ -29,6 +31,14 @@ class Node:
     __match_args__: ClassVar[tuple[str, ...]]
     shape: Shape = field(default=UNSHAPED, kw_only=True)
     span: Span = field(default=NOWHERE, kw_only=True)
+
+    if not TYPE_CHECKING:
+
+        def __init__(self, *parts, **named):
+            vars(self).update(zip(self.__match_args__, parts, strict=False), **named)
+
+        def __setattr__(self, name, value):
+            raise FrozenInstanceError(f"cannot assign to `{name}`: a node never changes")
 
     @lazy
     def parts(self) -> tuple[Any, ...]:

@@ -41,6 +41,13 @@ define R2 = 1 - u'M u/(u'u)
 RANDOM = "let a, b : scalar, random, mean 0, variance 1\nlet g : scalar, normal, mean 0, variance 1"
 FORM = "let A : n x n\nlet x : n x 1\nassume for all x: "
 WEIGHTS = "let w, y : n x 1\nlet i : index n\nassume for all i: w[i] > 0\nassume sum(i, w[i]) = 1"
+STACKED = """
+let X : n x k
+let W : n x p, full column rank
+let y : n x 1
+define Z = [X, W]
+assume Z is full column rank
+"""
 
 PAIRS = [
     (SQUARE, "(AB)' = B'A'", "(AB)' = A'B'"),
@@ -98,6 +105,9 @@ PAIRS = [
     (REGRESSION, "independent(X'u, s2)", "independent(X'v, M v)"),
     (REGRESSION, "E[u | u + w] = s^2 (s^2 I + V)^-1 (u + w)", "E[v | v + u] = (v + u)/2"),
     (REGRESSION, "n > k + 2 => E[s^2/s2] = (n - k)/(n - k - 2)", "E[sqrt(s2)] = s"),
+    (REGRESSION, "(u'u - u'M u)/(k s2) ~ F(k, n - k)", "u'u/(n s2) ~ F(n, n - k)"),
+    (STACKED, "Z pinv(Z) X = X", "y = Z (Z'Z)^-1 Z'y"),
+    (STACKED, "k + p <= n", "k + p >= n"),
     (RANDOM, "E[E[a | a + b]] = 0", "E[a | a + b] = (a + b)/2"),
     (RANDOM, "g^2 > 0", "a^2 > 0"),
     (RANDOM, "E[a^4] >= 1", "E[a^4] <= 100"),
@@ -128,10 +138,16 @@ def test_a_falsehood_fails(declarations, slip):
     assert checked(declarations, slip).status == "fails"
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_five_instances_do_not_all_sit_on_a_bound_between_sizes(seed):
+    assert checked(STACKED, "y = Z (Z'Z)^-1 Z'y", seed=seed, search=False).status == "fails"
+
+
 @pytest.mark.parametrize(
     ("declarations", "claim"),
     [
         ("let Q : n x k\nassume k < n", "(QQ')^-1 QQ' = I"),
+        (REGRESSION, "Var[M v]^-1 = M"),
         ("let s : scalar\nassume s^2 + 1 = 0", "s = 1"),
         ("let s : scalar, positive\nassume s^2 = 0", "s = 1"),
         ("let s : scalar, positive", "lim(s -> 0, log(-s)) = 0"),
