@@ -12,7 +12,8 @@ from blueproof.diagnosis import sites as s
 from blueproof.diagnosis.aftermath import aftermath
 from blueproof.diagnosis.edits import BRACKET_DIVISOR
 from blueproof.diagnosis.hypotheses import Hypothesis, missing_hypotheses
-from blueproof.diagnosis.repairs import Repair, Search, other_signs
+from blueproof.diagnosis.ranking import Repair
+from blueproof.diagnosis.repairs import Search, other_signs
 from blueproof.diagnosis.suspect import Suspect
 from blueproof.judging import Judge, Judgement
 from blueproof.quoting import as_written, excerpt
@@ -25,9 +26,11 @@ from derivations.syntax.shapes import ShapeError
 from numeric.outcomes import OutOfTime, until
 
 
-def diagnosed(result: ClaimResult, claim: Claim, judgement: Judgement, judge: Judge) -> ClaimResult:
+def diagnosed(
+    result: ClaimResult, claim: Claim, judgement: Judgement, judge: Judge, spent: float = 0
+) -> ClaimResult:
     """Some step must have failed. If the time limit runs out, the result keeps what was found until then."""
-    suspect = Suspect(claim, judgement, judge, monotonic() + judge.options.timeout)
+    suspect = Suspect(claim, judgement, judge, monotonic() + judge.options.timeout - spent)
     with suppress(OutOfTime, RecursionError), until(suspect.deadline):
         result = replace(_with_shapes(result, suspect), notes=list(aftermath(suspect)))
         repairs, copy = Search(suspect).run() if _can_be_edited(suspect) else ([], None)

@@ -1,0 +1,135 @@
+"""The sides of a wrong step that may be edited, and the edits that are proposed for each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+from blueproof.diagnosis import edits, repeating
+from blueproof.diagnosis import sites as s
+from blueproof.diagnosis.edits import Edit
+from blueproof.diagnosis.fitting import Fitter
+from blueproof.diagnosis.screening import Screen
+from blueproof.diagnosis.sketch import Sketch, difference, is_zero
+from derivations.syntax import tree as t
+from derivations.syntax.analysis import sides
+from derivations.syntax.claims import Goal
+from derivations.syntax.sizes import UNSHAPED
+
+
+@dataclass
+class Side:
+    """A part of the relation that may be edited. If it should equal a `target`, sketches can screen it."""
+
+    screen: Screen
+    root: t.Expr
+    is_left: bool
+    target: t.Expr | None
+
+    def relation(self, new: t.Expr) -> t.Relation:
+        return s.changed(self.screen.suspect.relation, lambda old: new if old is self.root else old)
+
+    @cached_property
+    def sketches(self) -> list[Sketch]:
+        if (target := self.target) is None:
+            return []
+        return [sketch for sketch in self.screen.sketches if sketch(target) is not None]
+
+    @cached_property
+    def fitter(self) -> Fitter | None:
+        return (
+            Fitter(self.target, self.sketches, self.screen.suspect.words)
+            if self.target and self.sketches
+            else None
+        )
+
+    def passes(self, new: t.Expr) -> bool:
+        if self.target is None:
+            return self.screen.is_plausible(self.relation(new))
+        first, *others = self.sketches
+        if not is_zero(difference(first(new), first(self.target))):
+            return False
+        gaps = (difference(sketch(new), sketch(self.target)) for sketch in others)
+        return all(gap is None or is_zero(gap) for gap in gaps)
+
+    def rearranged(self) -> Iterator[tuple[Edit, ...]]:
+        found = edits.rearrangements(self.root)
+        return zip(found if self.target else filter(_is_telling, found))
+
+    def extended(self) -> Iterator[tuple[Edit, ...]]:
+        root, words = self.root, self.screen.suspect.words
+        if self.fitter:
+            yield from zip(self.fitter.coefficients(root))
+            yield from zip((*repeating.everywhere(root, words), *repeating.exchanges(root)))
+            conforms = isinstance(self.screen.suspect.step.goal, Goal)
+            if conforms:
+                yield from zip(repeating.symmetrisings(root))
+                yield from zip(edits.extra_terms(root, words, inside_products=False))
+            yield from zip(edits.additions(root, words, conforms=conforms))
+        # A large enough factor or term makes any inequality true, so only a law gets more without a target.
+        elif isinstance(law := self.screen.suspect.relation, t.Distributed):
+            yield from zip(self._standardised(law) if self.is_left else self._other_degrees())
+
+    def _standardised(self, law: t.Distributed) -> Iterator[Edit]:
+        site, words = s.Site(self.root), self.screen.suspect.words
+        for degrees in law.parameters if law.family != "N" else ():
+            yield edits.edit(edits.COEFFICIENT, 2, site, s.scaled(self.root, Fraction(1), (), [degrees]))
+            yield edits.edit(edits.COEFFICIENT, 2, site, s.scaled(self.root, Fraction(1), [degrees]))
+        for divisor in (it for it in s.sites(self.root) if it.is_divisor):
+            yield from (it for it in edits.powers(divisor, words, True) if "sqrt" in it.kind or it.cost < 3)
+        yield from edits.rescalings(site, words)
+
+    def _other_degrees(self) -> Iterator[Edit]:
+        words = self.screen.suspect.words
+        found = [it for site in s.sites(self.root) for it in edits.renamings(site, words, True)]
+        found += edits.extra_terms(self.root, words, inside_products=False)
+        return (it for it in found if not it.new.free)
+
+    def with_new_term(self) -> Iterator[tuple[Edit, ...]]:
+        if self.fitter:
+            yield from zip(edits.extra_terms(self.root, self.screen.suspect.words, inside_products=True))
+            yield from zip(() if self.is_left else self.fitter.new_terms(self.root))
+
+    def twice(self) -> Iterator[tuple[Edit, ...]]:
+        # Two edits of a left side that conforms are likelier to change the subject than to find a slip.
+        if not self.fitter or (self.is_left and self.root.shape != UNSHAPED):
+            return
+        words = self.screen.suspect.words
+        firsts = [*edits.rearrangements(self.root), *repeating.everywhere(self.root, words)]
+        results = [(edit, edit.result) for edit in sorted(firsts, key=lambda it: it.cost) if edit.cost <= 2]
+        for first, root in results:
+            yield from ((first, it) for it in self.fitter.coefficients(root, guessing=False) if it.cost <= 4)
+            yield from ((first, it) for it in edits.rearrangements(root) if first.cost + it.cost <= 3)
+        for first, root in results:
+            root = s.with_shapes(root)
+            conforms = self.target is not None and root.shape == self.target.shape
+            yield from ((first, it) for it in edits.additions(root, words, conforms=conforms) if it.cost <= 3)
+
+
+def editable_sides(screen: Screen) -> Iterator[Side]:
+    relation = screen.suspect.relation
+    left, *rights = sides(relation)
+    targets: list[t.Expr | None] = [None] * len(rights)
+    match relation:
+        case t.Compare(_, "="):
+            targets = [left]
+        case t.Distributed(_, "N" | "chi2", parameters, given):
+            # A law's parameters are moments, so they can be screened and solved for like a side.
+            moments = (t.Moment("E", (left,), given), t.Moment("Var", (left,), given))
+            rights = [*parameters]
+            targets = [s.with_shapes(it) for it in moments[: len(parameters)]]
+    for right, target in zip(rights, targets, strict=True):
+        yield Side(screen, right, False, target)
+    # Further down a chain, the left side is known to follow from the line above.
+    if screen.suspect.chain[0] is screen.suspect.ruling:
+        is_equation = isinstance(relation, t.Compare) and relation.operator == "="
+        yield Side(screen, left, True, rights[0] if is_equation else None)
+
+
+def _is_telling(edit: Edit) -> bool:
+    """Dropping enough, or a minus in front, makes almost any inequality true and anything independent."""
+    if "sign" in edit.kind:
+        return isinstance(edit.site.parent, t.Sum)
+    return edit.cost == 1 or not edit.kind.startswith(("drop", "add an inverse", "invert"))
