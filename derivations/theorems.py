@@ -10,7 +10,7 @@ from derivations import library
 from derivations.syntax import printing
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
-from derivations.syntax.claims import Claim, Goal
+from derivations.syntax.claims import Claim, Context, Goal, Step
 
 
 @dataclass(frozen=True)
@@ -30,28 +30,44 @@ class Theorem:
 
     @property
     def statement(self) -> Goal:
-        goal = (self.claim.ends or self.claim.steps)[0].goal
-        assert isinstance(goal, Goal)
+        """Raises `ValueError` for a mistake whose shapes do not conform, since that states nothing."""
+        goal = self._conclusion.goal
+        if not isinstance(goal, Goal):
+            raise ValueError(f"`{self.label}` is a mistake that has no meaning: {goal}")
         return goal
 
     @property
+    def _conclusion(self) -> Step:
+        steps = self.claim.ends or self.claim.steps
+        return next((step for step in steps if not isinstance(step.goal, Goal)), steps[0])
+
+    @property
+    def _shown(self) -> tuple[Context, t.Relation]:
+        """What has no meaning can still be shown, as it was written."""
+        step, scope = self._conclusion, self.claim.scope
+        if isinstance(step.goal, Goal):
+            return step.goal.context, step.goal.relation
+        assert scope
+        return scope.context, step.written
+
+    @property
     def assumptions(self) -> tuple[t.Relation, ...]:
-        return self.statement.context.hypotheses
+        return self._shown[0].hypotheses
 
     @property
     def lhs(self) -> t.Expr:
-        return sides(self.statement.relation)[0]
+        return sides(self._shown[1])[0]
 
     @property
     def rhs(self) -> t.Expr:
-        relation = self.statement.relation
+        relation = self._shown[1]
         if not isinstance(relation, t.Compare):
             raise AttributeError(f"`{relation}` has no right side")
         return relation.right
 
     @property
     def latex(self) -> str:
-        return printing.latex(self.statement.relation)
+        return printing.latex(self._shown[1])
 
     def to_sympy(self) -> Any:
         """The statement with its definitions expanded and nothing evaluated: an `Eq`, for an equation."""
@@ -71,7 +87,7 @@ class Theorem:
         return "".join(f"<p>{line}</p>" for line in lines if line)
 
     def __str__(self) -> str:
-        context, relation = self.statement.context, self.statement.relation
+        context, relation = self._shown
         declared = (each for each in context.declarations if not printing.is_unstated(each.symbol))
         used = t.walk(*context.assumptions, relation)
         lines = [

@@ -94,9 +94,10 @@ class Lowering:
             case t.Has(operand, name):
                 return [_property(self.value(operand), name)]
             case t.Distributed(operand, family, parameters, given):
-                if given and family != "N":
+                seen = [value for value in map(self.value, given) if self.laws(value)]
+                if seen and family != "N":
                     raise Rejected("only a normal law may be conditional")
-                return [Fact(family, tuple(map(self.value, (operand, *parameters, *given))))]
+                return [Fact(family, (*map(self.value, (operand, *parameters)), *seen))]
             case t.Independent(left, right):
                 return [Fact("independent", (self.value(left), self.value(right)))]
             case t.ForAll():

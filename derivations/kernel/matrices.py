@@ -35,6 +35,7 @@ from derivations.kernel.scalars import (
     total_of,
     variable,
 )
+from derivations.syntax.clock import check_time
 from derivations.syntax.lazy import lazy
 from derivations.syntax.sizes import ONE, SCALAR, ZERO, Shape, Size
 
@@ -156,6 +157,7 @@ class Poly:
 
 
 def _collected(shape: Shape, terms: Iterable[tuple[Word, Scalar]]) -> Poly:
+    check_time()
     found: dict[Word, Scalar] = {}
     repeated: dict[Word, list[Scalar]] = {}
     for word, factor in terms:
@@ -274,6 +276,7 @@ def join(left: Word, right: Word) -> tuple[tuple[Word, Scalar], ...]:
         return ((left + right, UNIT),)
     if len(left) + len(right) > LONGEST_WORD:
         raise Rejected("the product is too long")
+    check_time()
     if (merged := merge(left[-1], right[0])) is not None:
         before, after = spelt(left[:-1], merged.shape.rows), spelt(right[1:], merged.shape.cols)
         return tuple((before * merged * after).terms.items())
@@ -610,7 +613,13 @@ def degree(part: Poly | Atom, unknown: Atom) -> float:
 
 def apply(op: str, *args: Poly) -> Poly:
     """An operation by name. Equal arguments give equal values."""
+    if op not in ("transpose", "trace") and len(args) != (2 if op in ("kron", "hadamard", "power") else 1):
+        raise Rejected(f"`{op}` takes another number of arguments")
     first = args[0]
+    if op in ("det", "root", "power") and not first.shape.is_square:
+        raise Rejected(f"`{op}` needs a square matrix")
+    if op in ("log", "exp", "power") and not args[-1].shape.is_scalar:
+        raise Rejected(f"`{op}` needs a scalar")
     match op:
         case "transpose":
             return first.T
@@ -636,7 +645,7 @@ def apply(op: str, *args: Poly) -> Poly:
             return first.T
         case "pinv":
             return Poly.of(atom(op, args, first.shape.transposed))
-        case "root" | "power" if first.shape.is_square:
+        case "root" | "power":
             return Poly.of(atom(op, args, first.shape))
         case "det" | "rank" | "log" | "exp" | "position":
             return Poly.of(atom(op, args))

@@ -27,10 +27,24 @@ Laws = Mapping[Atom, Law]
 
 
 def mean(function: Poly, laws: Laws) -> Poly:
+    if not _is_integrable(function, laws):
+        raise Rejected("this moment may not exist")
     for name, law in laws.items():
         if name in function.free:
             function = _mean(function, name, law)
     return function
+
+
+def _is_integrable(function: Poly, laws: Laws) -> bool:
+    """Only then may names be averaged one at a time: `E[v/u]` does not exist, though `v` has mean 0."""
+    tilts = [each for each in function.atoms if each.op == "exp" and not each.free.isdisjoint(laws)]
+    for each in tilts:
+        loadings(each.args[0], laws)
+    rest = [each for each in function.atoms if each not in tilts]
+    poles = [each for factor in function.terms.values() for each in factor.denominators if each not in tilts]
+    return all(each.free.isdisjoint(laws) for each in poles) and all(
+        m.degree(each, name) < inf for each in rest for name in laws
+    )
 
 
 def covariance(a: Poly, b: Poly, laws: Laws) -> Poly:

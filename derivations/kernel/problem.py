@@ -46,7 +46,14 @@ class Problem:
                 found += ladder(lowering.noted(expr)[1], expr)
         if all(side in goal.granted for side in sides(goal.relation)):
             found += ladder(lowering.statement(goal.relation)[0], goal.relation)
-        return tuple(found)
+        return tuple(filter(self.holds_almost_surely, found))
+
+    def holds_almost_surely(self, given: Given) -> bool:
+        """`sqrt(u)` grants `u >= 0` only on an event, and a law is about all outcomes."""
+        is_law = isinstance(self.goal.relation, t.Distributed | t.Independent)
+        if not is_law or given.fact.kind == "injective" or given.origin in self.goal.context.hypotheses:
+            return True
+        return not self.lowering.laws(*given.fact.args)
 
 
 def asserted(notes: Iterable[Note], facts: list[Fact]) -> list[Note]:

@@ -37,6 +37,10 @@ def infer(problem: Problem, step: Step) -> rules.Inference:
     return rules.RULES[step.rule](problem, *step.arguments)
 
 
+def needs(step: Step) -> tuple[Fact, ...]:
+    return () if step.rule == "lemma" else rules.needs(step.arguments)
+
+
 def verify(problem: Problem, certificate: Certificate) -> Proved:
     """Raises `Rejected` unless every step follows and all that the goal wants is reached.
 
@@ -54,7 +58,7 @@ def verify(problem: Problem, certificate: Certificate) -> Proved:
 
     for number, step in enumerate(certificate, 1):
         premises, conclusions = infer(problem, step)
-        if not all(map(holds, (*premises, *rules.needs(step.arguments)))):
+        if not all(map(holds, (*premises, *needs(step)))):
             raise Rejected(f"step {number} ({step.rule}) rests on something that was not shown")
         known.update(conclusions)
     if not all(map(holds, problem.wanted)):

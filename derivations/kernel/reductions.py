@@ -41,10 +41,10 @@ def generalised(goal: Goal, parts: tuple[t.Expr, ...]) -> Goal:
     """The goal with a new name for each part."""
     if not namable(goal).issuperset(parts):
         raise Rejected("expected parts that are defined, not random, and free of bound names")
-    # No declared name starts with a bracket, so these are new.
-    start = len(goal.context.declarations)
+    # No declared name starts with a bracket, so these are new, as long as no number is skipped.
+    start, distinct = len(goal.context.declarations), dict.fromkeys(parts)
     names: Mapping[t.Node, t.Symbol] = {
-        part: t.Symbol(f"({number})", shape=part.shape) for number, part in enumerate(parts, start)
+        part: t.Symbol(f"({number})", shape=part.shape) for number, part in enumerate(distinct, start)
     }
     done: dict[t.Node, Any] = dict(names)
 

@@ -51,7 +51,10 @@ def needs(argument: Any) -> tuple[Fact, ...]:
         return _atom_needs(argument)
     if isinstance(argument, Poly):
         return _poly_needs(argument)
-    return tuple(need for part in argument for need in needs(part)) if isinstance(argument, tuple) else ()
+    if isinstance(argument, tuple):
+        return tuple(need for part in argument for need in needs(part))
+    require(argument is None or isinstance(argument, str | int | Size), "plain data")
+    return ()
 
 
 @lru_cache(4096)
@@ -137,10 +140,7 @@ def specialise(problem: Problem, number: int, values: tuple[Poly, ...]) -> Infer
         fits = _is_position(value, name.size) if isinstance(name, t.Index) else value.shape == name.shape
         require(fits, "a value of the variable's shape")
         lowering, relations = lowering.binding({name.name: value}), quantified.conclusions
-        declared = [
-            t.Has(name, p) for each in context.declarations if each.symbol == name for p in each.properties
-        ]
-        premises += [fact for each in (*declared, *quantified.premises) for fact in _all_of(lowering, each)]
+        premises += [fact for each in quantified.premises for fact in _all_of(lowering, each)]
     conclusions = []
     for notes, facts in map(lowering.statement, relations):
         premises += [note.fact for note in notes]
@@ -255,6 +255,11 @@ def taylor(_: Problem, limit: Atom, regular: Poly, order: int) -> Inference:
 def nearby(_: Problem, fact: Fact) -> Inference:
     """Full rank, and definiteness of a symmetric matrix, survive a small change."""
     require(fact.kind in ("injective", "positive"), "an open condition")
+    # How small `e` must be could depend on a generic value. An index has only finitely many.
+    require(
+        all(each.op in ("symbol", "symmetric", "size", "index", "small") for each in fact.subject.free),
+        "no bound variable",
+    )
     premises, [start] = _at_origin(fact.subject, 0)
     symmetric = [zero(fact.subject - fact.subject.T)] if fact.kind == "positive" else []
     return [*premises, *symmetric, Fact(fact.kind, (start,))], [fact]

@@ -15,12 +15,13 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from derivations.syntax.clock import check_time
 from derivations.syntax.lazy import lazy
 from derivations.syntax.sizes import SCALAR, Shape, Size
 
 MOST_PRODUCTS = 40_000  # in one multiplication
 HIGHEST_DEGREE = 200  # of what is factored
-MOST_BITS = 1_000_000  # in a power of a number
+MOST_BITS = 1_000_000  # in a product of numbers
 
 
 class Rejected(Exception):
@@ -50,7 +51,7 @@ def digest(data: object) -> int:
 
 
 def atom(op: str, args: tuple[Any, ...], shape: Shape = SCALAR, bound: Atom | None = None) -> Atom:
-    made = Atom(digest((op, [getattr(arg, "key", arg) for arg in args], shape)))
+    made = Atom(digest((op, [getattr(arg, "key", arg) for arg in args], shape, bound)))
     inner = [arg for arg in args if hasattr(arg, "free")]
     made.op, made.args, made.shape = op, args, shape
     made.free = frozenset[Atom]().union(*(arg.free for arg in inner)) - {bound}
@@ -104,6 +105,10 @@ class Scalar:
             dict.fromkeys(found + [each for divisor, _ in self.divisors for each in divisor.args[0].atoms])
         )
 
+    @property
+    def bits(self) -> int:
+        return max(map(fmpq.height_bits, self.terms.values())) if self.terms else 0
+
     @lazy
     def denominators(self) -> dict[Atom, int]:
         lowest: dict[Atom, int] = {}
@@ -156,6 +161,9 @@ class Scalar:
             return other if self is UNIT else self
         if len(self.terms) * len(other.terms) > MOST_PRODUCTS:
             raise Rejected("the expansion is too large")
+        if self.bits + other.bits > MOST_BITS:
+            raise Rejected("the number is too large")
+        check_time()
         products = [(_times(a, b), x * y) for a, x in self.terms.items() for b, y in other.terms.items()]
         if len(terms := dict(products)) < len(products):
             _accumulate(terms := {}, products)
@@ -178,11 +186,6 @@ class Scalar:
             return inverse**-exponent
         if exponent < 2:
             return self if exponent else UNIT
-        if (
-            max((factor.height_bits() for factor in self.terms.values()), default=0)
-            > 1 + MOST_BITS // exponent
-        ):
-            raise Rejected("the number is too large")
         return (self * self) ** (exponent // 2) * self ** (exponent % 2)
 
     @lazy

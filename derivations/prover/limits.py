@@ -61,6 +61,8 @@ def _used(search: Simplifier, step: Step) -> Poly:
 
 
 def _regular_atom(search: Simplifier, each: Atom, updates: int) -> Poly:
+    if each.op == "argmin":
+        raise Rejected("an argmin has no regular form but its value")
     if each.op in m.BINDERS:
         return Poly.of(each)
     args = tuple(Poly.of(arg) if isinstance(arg, Atom) else arg for arg in each.args)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, product
@@ -13,6 +14,7 @@ from derivations.prover.strategy import REFUTING, ROUNDS, prove
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import conditions, constant, size_bounds
 from derivations.syntax.claims import Context, Goal
+from derivations.syntax.clock import OutOfTime, until
 from derivations.syntax.printing import text
 from derivations.syntax.sizes import ONE, SCALAR, ZERO, Size
 from derivations.syntax.source import InputError
@@ -23,7 +25,12 @@ MOST_INEQUALITIES = 400
 
 def taken_for_granted(goal: Goal, deadline: float = inf) -> tuple[t.Has, ...]:
     """The conditions for the goal's expressions to be defined that its assumptions are not seen to give."""
-    return tuple(need for need in conditions(*goal.granted) if not _follows(goal.context, need))
+    needs, given = conditions(*goal.granted), set()
+    with suppress(OutOfTime), until(deadline):
+        for need in needs:
+            if _follows(goal.context, need):
+                given.add(need)
+    return tuple(need for need in needs if need not in given)
 
 
 @lru_cache(1024)
@@ -154,7 +161,11 @@ def _rank_bounds(expr: t.Expr) -> tuple[Size, ...]:
         case t.Power(base, exponent) if constant(exponent):
             found = _rank_bounds(base)
         case t.Product(factors):
-            found = (bound for each in factors if not each.shape.is_scalar for bound in _rank_bounds(each))
+            run: list[t.Expr] = []
+            for each in (each for each in factors if not each.shape.is_scalar):
+                # What multiplies out to 1 x 1, like `e'e` in `e'e A`, only scales the rest.
+                run = [] if run and run[0].shape.rows is each.shape.cols is ONE else [*run, each]
+            found = (bound for each in run for bound in _rank_bounds(each))
         case t.Sum(terms):
             # A term with no narrower bound than its shape tells nothing of the sum.
             narrow = [[bound for bound in _rank_bounds(each) if bound not in expr.shape] for each in terms]

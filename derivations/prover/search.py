@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from derivations.kernel.facts import Fact, injective, zero
 from derivations.kernel.matrices import Poly, identity
 from derivations.kernel.problem import Problem
-from derivations.kernel.proof import Certificate, Step, infer
-from derivations.kernel.rules import needs
+from derivations.kernel.proof import Certificate, Step, infer, needs
 from derivations.kernel.scalars import Rejected, Scalar
 from derivations.syntax.sizes import Size
 
@@ -115,7 +114,7 @@ class Search:
         except Rejected:
             return []
         self.spend(5 + sum(len(fact.subject.terms) for fact in (*premises, *conclusions)))
-        if not all(map(self.prove, chain(needs(step.arguments), premises))):
+        if not all(map(self.prove, chain(needs(step), premises))):
             return []
         for fact in conclusions:
             self.derived.setdefault(fact, Derivation(step, premises))
@@ -160,9 +159,7 @@ class Search:
             elif id(step) not in opened:
                 opened.add(id(step))
                 pending.append((fact, True))
-                pending += [
-                    (premise, False) for premise in dict.fromkeys((*needs(step.arguments), *premises))
-                ]
+                pending += [(premise, False) for premise in dict.fromkeys((*needs(step), *premises))]
         return tuple(steps.values())
 
 

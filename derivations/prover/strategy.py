@@ -33,6 +33,7 @@ from derivations.prover.simplifier import Simplifier, Theory, on_normal_forms
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Goal
+from derivations.syntax.clock import OutOfTime, check_time, current_deadline, until
 
 Forward = Callable[[Simplifier], Iterator[Step]]
 
@@ -125,11 +126,12 @@ def prove(
     rounds: Sequence[Round] = ROUNDS,
 ) -> Proved | None:
     """A proof that the kernel accepted, or None. The search is bounded by work, so it repeats."""
-    with suppress(RecursionError):
+    with suppress(RecursionError, OutOfTime), until(min(deadline, current_deadline())):
         direct = _attempts(goal, lemmas, deadline, rounds)
         early = islice(direct, EARLY_ROUNDS)
         others = (_generalising(goal, deadline), direct, _contradicting(goal, deadline))
         return next(filter(None, chain(early, *others if len(rounds) > EARLY_ROUNDS else ())), None)
+    check_time()  # a limit that the caller set around us is the caller's to answer
     return None
 
 

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from fractions import Fraction
+from itertools import product
 from math import prod
+from typing import TypeVar, cast
 
 from derivations.syntax import tree as t
 from derivations.syntax.sizes import ONE, SCALAR, ZERO, Size
 
-# Powers of numbers are worked out up to this many bits, and powers of sizes up to this degree.
+T = TypeVar("T")
+
+# Numbers are worked out up to this many bits, and polynomials in sizes within these three limits.
 LARGEST_CONSTANT_BITS = 1_000_000
-LARGEST_SIZE_DEGREE = 8
+HIGHEST_SIZE_DEGREE = 64
+MOST_SIZE_TERMS = 1000
+MOST_SIZE_BITS = 1000
+MOST_REMAINDERS = 1000
 
 
 def constant(expr: t.Expr) -> Fraction | None:
@@ -26,23 +33,44 @@ def constant(expr: t.Expr) -> Fraction | None:
         case t.Dimension(size) if size.literal is not None:
             return Fraction(size.literal)
         case t.Named(_, body):
-            return constant(body)
+            return _remembered(constant, body)
         case t.Negate(operand):
             return None if (inner := constant(operand)) is None else -inner
         case t.Sum(parts) | t.Product(parts):
             values = [found for part in parts if (found := constant(part)) is not None]
-            if len(values) == len(parts):
+            if len(values) == len(parts) and sum(map(_bits, values)) <= LARGEST_CONSTANT_BITS:
                 return Fraction(sum(values) if isinstance(expr, t.Sum) else prod(values))
         case t.Quotient(numerator, denominator):
             top, bottom = constant(numerator), constant(denominator)
-            if top is not None and bottom:
+            if top is not None and bottom and _bits(top) + _bits(bottom) <= LARGEST_CONSTANT_BITS:
                 return top / bottom
         case t.Power(base, exponent):
             root, power = constant(base), constant(exponent)
             if root and power is not None and power.denominator == 1:
-                bits = max(root.numerator.bit_length(), root.denominator.bit_length())
-                return root ** int(power) if bits * abs(power) <= LARGEST_CONSTANT_BITS else None
+                return root ** int(power) if _bits(root) * abs(power) <= LARGEST_CONSTANT_BITS else None
     return None
+
+
+def overflows(expr: t.Node) -> bool:
+    """Whether it is a rational number that `constant` does not work out, though it does its parts."""
+    if expr.free or not isinstance(expr, t.Sum | t.Product | t.Quotient | t.Power):
+        return False
+    parts = [value for part in expr.children if (value := constant(cast(t.Expr, part))) is not None]
+    if len(parts) < len(expr.children) or constant(expr) is not None:
+        return False
+    return all(parts) and (not isinstance(expr, t.Power) or parts[1].denominator == 1)
+
+
+def _bits(number: Fraction) -> int:
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
+def _remembered(read: Callable[[t.Expr], T], body: t.Expr) -> T:
+    """Kept on the definition, or else one that doubles the last would double the work."""
+    known, key = vars(body), f"_{read.__name__}"
+    if key not in known:
+        known[key] = read(body)
+    return cast(T, known[key])
 
 
 def size_of(expr: t.Expr) -> Size | None:
@@ -55,25 +83,36 @@ def size_of(expr: t.Expr) -> Size | None:
         case t.Dimension(size):
             return size
         case t.Named(_, body):
-            return size_of(body)
+            return _remembered(size_of, body)
         case t.Negate(operand):
             return None if (inner := size_of(operand)) is None else -inner
         case t.Sum(parts) | t.Product(parts):
             sizes = [found for part in parts if (found := size_of(part))]
             if len(sizes) == len(parts):
-                return sum(sizes, ZERO) if isinstance(expr, t.Sum) else _product(sizes)
+                return sum(sizes, ZERO) if isinstance(expr, t.Sum) else size_product(sizes)
         case t.Power(base, exponent):
             root, power = size_of(base), constant(exponent)
-            if root and power is not None and power in range(LARGEST_SIZE_DEGREE + 1):
-                return _product([root] * int(power))
+            if root and power is not None and power in range(HIGHEST_SIZE_DEGREE + 1):
+                return size_product([root] * int(power))
     return None
 
 
-def _product(sizes: Iterable[Size]) -> Size:
+def size_product(sizes: Iterable[Size]) -> Size | None:
     total = ONE
     for size in sizes:
+        if is_unwieldy(total, size):
+            return None
         total *= size
     return total
+
+
+def is_unwieldy(a: Size, b: Size) -> bool:
+    """Whether their product is past the limits."""
+    degree = sum(len(size.terms[0][0]) for size in (a, b) if size.terms)
+    bits = max((factor.bit_length() for _, factor in a.terms + b.terms), default=0)
+    return (
+        degree > HIGHEST_SIZE_DEGREE or len(a.terms) * len(b.terms) > MOST_SIZE_TERMS or bits > MOST_SIZE_BITS
+    )
 
 
 def is_whole(expr: t.Expr) -> bool:
@@ -81,11 +120,47 @@ def is_whole(expr: t.Expr) -> bool:
     match expr:
         case t.Dimension() | t.Index() | t.Call("rank"):
             return True
-        case t.Named(_, operand) | t.Negate(operand):
+        case t.Named(_, body):
+            return _remembered(is_whole, body)
+        case t.Negate(operand):
             return is_whole(operand)
         case t.Sum(parts) | t.Product(parts) if all(map(is_whole, parts)):
             return True
+        case t.Power(base, t.Dimension()) if is_whole(base):
+            return True
+        case t.Call("tr", (t.Identity(),)):
+            return True
+        case t.Quotient(numerator, denominator) if (top := size_of(numerator)) and (
+            bottom := constant(denominator)
+        ):
+            # A polynomial's remainders repeat, so `n (n + 1)/2` is settled by a few values.
+            period = abs(bottom.numerator)
+            points = product(range(period), repeat=len(top.names))
+            small = period ** len(top.names) <= MOST_REMAINDERS
+            return small and all(
+                top.value(dict(zip(top.names, at, strict=True))) % period == 0 for at in points
+            )
     return size_of(expr) is not None
+
+
+def implied_sizes(*roots: t.Node) -> list[Size]:
+    """What must be at least 1 for these to be defined: `n - 2` for `y[3]`, and `n - k` for `[I_k, 0] x`."""
+    sizes: list[Size] = []
+    for current in t.walk(*roots):
+        places: Iterable[tuple[t.Node | None, Size]] = ()
+        match current:
+            case t.Identity() | t.Zero() | t.Ones():
+                sizes += current.shape
+            case t.Entry(operand, row, col):
+                places = zip((row, col), operand.shape, strict=True)
+            case t.At(_, variables, values):
+                places = (
+                    (v, name.size)
+                    for name, v in zip(variables, values, strict=True)
+                    if isinstance(name, t.Index)
+                )
+        sizes += [size - Size.of(int(at.value) - 1) for at, size in places if isinstance(at, t.Number)]
+    return sizes
 
 
 def size_bounds(relation: t.Relation) -> tuple[Size, ...]:

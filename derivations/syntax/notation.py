@@ -17,12 +17,11 @@ from typing import Any, cast
 
 from derivations.syntax import operators
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import random_names
 from derivations.syntax.cursor import CLOSERS
 from derivations.syntax.parser import APPLIED, MOMENTS, OPERATORS, Parser
 from derivations.syntax.scope import Definition, Scope
 from derivations.syntax.shapes import Inference
-from derivations.syntax.sizes import ONE, Shape
+from derivations.syntax.sizes import ONE, Shape, Size
 from derivations.syntax.source import InputError, Span
 from derivations.syntax.tokens import FUNCTION_SPELLINGS, Token, canonical
 
@@ -41,7 +40,7 @@ class NotationParser(Parser):
     is_printed = False  # whether a run of letters is always a product, as it is in a document
 
     def __init__(self, tokens: Iterable[Token], span: Span, scope: Scope) -> None:
-        super().__init__(tokens, span, scope)
+        super().__init__((_as_declared(token, scope) for token in tokens), span, scope)
         self.open_bar = ""  # the bar that would close the innermost bracket
 
     def other_reading(self, question: str) -> bool:
@@ -182,7 +181,12 @@ class NotationParser(Parser):
                 return operand
 
     def accept_transpose_mark(self, base: t.Expr) -> bool:
-        if self.next.text == "t" and not self.shape_of(base).is_scalar:
+        is_power = isinstance(self.scope.names.get("t"), Size) and not self.is_printed
+        if (
+            self.next.text == "t"
+            and not (shape := self.shape_of(base)).is_scalar
+            and not (is_power and shape.is_square)
+        ):
             if self.scope.knows("t"):
                 self.doubt("`^t` may be a power")
             return bool(self.take())
@@ -312,9 +316,15 @@ class NotationParser(Parser):
             factors.append(self.factor())
         return factors[0] if len(factors) == 1 else t.Product(tuple(factors), span=self.since(first))
 
-    def given(self) -> tuple[t.Expr, ...]:
-        """Conditioning on what is not random changes nothing."""
-        return tuple(each for each in super().given() if random_names(each, self.scope.context.laws))
+
+def _as_declared(token: Token, scope: Scope) -> Token:
+    """A declared `X1` is printed as `X_{1}`, so that must read back."""
+    if not token.tail or scope.knows(token.text):
+        return token
+    stem, _, digits = token.text.rpartition("_")
+    if digits.isdigit() and scope.knows((stem + digits).removeprefix("I_")):
+        return token._replace(text=stem + digits, tail=token.tail - 1)
+    return token
 
 
 def phrase_key(tokens: Iterable[Token]) -> str:
@@ -336,6 +346,7 @@ _PRIMARIES: dict[str, Callable[[NotationParser], t.Expr]] = {
     **dict.fromkeys(_BARS, NotationParser.between_bars),
     "⟨": NotationParser.inner_product,
     "𝟏": NotationParser.sized_constant,
+    r"\left.": operators.evaluation,
     "∑": operators.summation,
     "∇": operators.gradient,
     "∂": operators.slashed_derivative,

@@ -15,7 +15,7 @@ from derivations.syntax.cursor import CLOSERS
 from derivations.syntax.scope import Definition
 from derivations.syntax.sizes import ONE, SCALAR, UNSHAPED
 from derivations.syntax.source import InputError
-from derivations.syntax.substitution import freed, written
+from derivations.syntax.substitution import freed, substituted, written
 from derivations.syntax.tokens import Token
 
 if TYPE_CHECKING:
@@ -161,13 +161,25 @@ def _function_of(
 
 
 def optimum(parser: NotationParser) -> t.Expr:
-    """`argmin_b f`, where the subscript may go on with `∈ R^k`."""
+    """`argmin_b f`, where the subscript may go on with `∈ R^k`, or with `:` and constraints."""
     word, below = parser.take(), parser.script("_")
-    if [token.text for token in below[1:3]] not in ([], ["∈", "R_bb"]):
+    constraints = _within(parser, below[2:], parser.constraints) if below[1:] and below[1].text == ":" else ()
+    if not constraints and [token.text for token in below[1:3]] not in ([], ["∈", "R_bb"]):
         raise InputError("unsupported", "such a constraint is not supported yet", parser.since(word))
     variable = _within(parser, below[:1], lambda: parser.variable(t.Symbol, "a declared name"))
     objective, symbol = _function_of(parser, parser.expression(), variable)
-    return t.Optimum(cast(Any, word.text), symbol, parser.scope.sign(variable), objective)
+    if symbol != variable:
+        constraints = tuple(each.map(lambda side: substituted(side, {variable: symbol}, parser.scope.context.laws)) for each in constraints)
+    return t.Optimum(cast(Any, word.text), symbol, parser.scope.sign(variable), objective, constraints)
+
+
+def evaluation(parser: NotationParser) -> t.Expr:
+    r"""`\left. f \right|_{x = a}`."""
+    parser.take()
+    outer, parser.open_bar = parser.open_bar, "|"
+    operand, _ = parser.expression(), parser.expect("|")
+    parser.open_bar = outer
+    return _within(parser, parser.script("_"), lambda: parser.at_values(operand))
 
 
 def limit(parser: NotationParser) -> t.Expr:

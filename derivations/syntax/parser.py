@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any, TypeVar, cast, get_args
 
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import size_of
+from derivations.syntax.analysis import HIGHEST_SIZE_DEGREE, MOST_SIZE_TERMS, constant, size_of
 from derivations.syntax.claims import Argument, Chain
 from derivations.syntax.cursor import CLOSERS, Cursor
 from derivations.syntax.scope import Definition, Scope
@@ -61,6 +61,9 @@ class Parser(Cursor):
             return (t.Independent(left, right, span=word.span),)
         links: list[t.Relation] = []
         left = self.expression()
+        if self.next.text == self.peek(1).text == r"\perp":
+            span = self.take().span.to(self.take().span)
+            return (t.Independent(left, self.expression(), span=span),)
         while sign := self.accept(*OPERATORS):
             right = self.expression()
             links.append(t.Compare(left, cast(t.Operator, sign.text), right, span=sign.span))
@@ -145,6 +148,7 @@ class Parser(Cursor):
 
     def marked(self, operand: t.Expr, first: Token) -> t.Expr:
         """The operand with the primes, powers and subscripts that follow it."""
+        raised: t.Power | None = None
         while True:
             if self.accept("'"):
                 operand = t.Transpose(operand, span=self.since(first))
@@ -152,7 +156,11 @@ class Parser(Cursor):
                 if self.accept_transpose_mark(operand):
                     operand = t.Transpose(operand, span=self.since(first))
                 else:
-                    operand = t.Power(operand, self.signed(self.primary), span=self.since(first))
+                    exponent = self.signed(self.primary)
+                    if operand is raised and Fraction(-1) not in map(constant, (raised.exponent, exponent)):
+                        message = "a power of a power needs brackets: `(a^b)^c` or `a^(b^c)`"
+                        raise InputError("ambiguous", message, self.since(first))
+                    operand = raised = t.Power(operand, exponent, span=self.since(first))
             elif self.at_subscript():
                 operand = self.entry(operand, first)
             else:
@@ -280,11 +288,18 @@ class Parser(Cursor):
                 )
             case Size():
                 return t.Dimension(meaning, shape=SCALAR, span=word.span)
-            case Definition(body, parameters) if parameters and (self.next.text == "(" or not index):
+            case Definition(body, parameters, subscript) if parameters and (
+                self.next.text == "(" or not index
+            ):
                 # A bare `S` is `S(b)`, so that printing never puts it before a bracket that would call it.
                 values = self.arguments(word, len(parameters)) if self.next.text == "(" else parameters
                 span = self.since(word)
-                return t.Named(word.text, t.At(body, parameters, values, span=span), values, span=span)
+                moved = dict(zip(parameters, values, strict=True))
+                if subscript and index:
+                    moved.setdefault(subscript, index)
+                return t.Named(
+                    word.text, t.At(body, (*moved,), (*moved.values(),), span=span), values, span=span
+                )
             case Definition(body, _, subscript):
                 if subscript and index:
                     body = t.At(body, (subscript,), (index,), span=word.span)
@@ -315,18 +330,24 @@ class Parser(Cursor):
 
     def substitution(self) -> t.At:
         operand, _ = self.expression(), self.expect(",")
+        return self.at_values(operand)
+
+    def at_values(self, operand: t.Expr) -> t.At:
         pairs = self.separated(lambda: (self.bindable(), self.expect("=") and self.expression()))
         return t.At(operand, tuple(name for name, _ in pairs), tuple(value for _, value in pairs))
 
     def optimum(self, kind: Any) -> t.Optimum:
         variable, _ = self.variable(t.Symbol, "a declared name"), self.expect(",")
         objective = self.expression()
-        stages = self.separated(self.stage) if self.accept(",") else ()
-        constraints = [link for stage in stages for chain in stage for link in chain]
+        constraints = self.constraints() if self.accept(",") else ()
+        return t.Optimum(kind, variable, self.scope.sign(variable), objective, constraints)
+
+    def constraints(self) -> tuple[t.Compare, ...]:
+        constraints = [link for stage in self.separated(self.stage) for chain in stage for link in chain]
         for link in constraints:
             if not isinstance(link, t.Compare):
                 raise InputError("unsupported", "such a constraint is not supported yet", link.span)
-        return t.Optimum(kind, variable, self.scope.sign(variable), objective, cast(Any, tuple(constraints)))
+        return cast(Any, tuple(constraints))
 
     def limit(self) -> t.Limit:
         variable = self.variable(cast(Any, t.Symbol | t.Dimension), "a declared scalar or a size")
@@ -369,7 +390,9 @@ class Parser(Cursor):
         self.in_size = outer
         size = Size.of(0) if isinstance(written, t.Zero) else size_of(written)
         if size is None:
-            raise InputError("meaning", "a size is a polynomial in sizes and whole numbers", written.span)
+            limits = f"of degree at most {HIGHEST_SIZE_DEGREE}, with at most {MOST_SIZE_TERMS} terms"
+            message = f"a size is a polynomial in sizes and whole numbers, {limits}"
+            raise InputError("meaning", message, written.span)
         return self.use_size(size, written.span)
 
     def size_named(self, word: Token) -> Size:
@@ -413,6 +436,8 @@ def _holds_scalars_alone(base: t.Node) -> bool:
             return False
         if isinstance(current, t.Identity | t.Block | t.Unit):
             return False
+        if isinstance(current, t.Named) and current.body.shape.is_scalar:
+            continue
         if current not in seen and not (
             isinstance(current, t.Call) and current.function in ("det", "tr", "norm", "rank", "exp", "log")
         ):

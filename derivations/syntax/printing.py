@@ -157,8 +157,8 @@ class TextPrinter:
                 return self.spelt("ones", self.size(node.shape.rows))
             case t.Unit(position):
                 return self.spelt("unit", self.show(position))
-            case t.Sum((first, *rest)):
-                return self.show(first, Level.SIGNED) + "".join(map(self.later_term, rest))
+            case t.Sum(terms):
+                return "".join(self.term(terms, at) for at in range(len(terms)))
             case t.Negate(operand):
                 return "-" + self.show(operand, Level.QUOTIENT)
             case t.Product(factors):
@@ -216,10 +216,12 @@ class TextPrinter:
                 return self.spelt("for all", self.listed(variables), self.spelt("=>").join(stages))
         raise TypeError(f"cannot print {type(node).__name__}")
 
-    def later_term(self, term: t.Expr) -> str:
+    def term(self, terms: tuple[t.Expr, ...], at: int) -> str:
+        term, sign = terms[at], " + " if at else ""
         if isinstance(term, t.Negate):
-            return " - " + self.show(term.operand, Level.QUOTIENT)
-        return " + " + self.show(term, Level.QUOTIENT)
+            term, sign = term.operand, " - " if at else "-"
+        is_open = at + 1 < len(terms) and self.would_cover(term, terms[at + 1])
+        return sign + self.show(term, Level.ATOM if is_open else Level.QUOTIENT if sign else Level.SIGNED)
 
     def product(self, factors: tuple[t.Expr, ...]) -> str:
         pieces = [self.show(factors[0], Level.RAISED)]
@@ -239,6 +241,9 @@ class TextPrinter:
 
     def level(self, node: t.Node) -> Level:
         return level(node)
+
+    def would_cover(self, term: t.Expr, following: t.Expr) -> bool:
+        return False
 
     def grouped(self, inside: str) -> str:
         return f"({inside})"
@@ -356,6 +361,12 @@ class LatexPrinter(TextPrinter):
             case t.Symbol(name) | t.Named(name) if "^" in self.name(name):
                 return Level.RAISED
         return level(node)
+
+    def would_cover(self, term: t.Expr, following: t.Expr) -> bool:
+        """An `argmin` is read as far as the sum goes, and the others as far as their variable does."""
+        if isinstance(term, t.Summation | t.Limit):
+            return bool(term.variable.free & following.free) or self.would_cover(term.body, following)
+        return isinstance(term, t.Optimum)
 
     def grouped(self, inside: str) -> str:
         tall = any(command in inside for command in (r"\frac", r"\begin", r"\sum"))

@@ -12,7 +12,9 @@ def check_binders(root: t.Node, context: Context) -> None:
     for current in t.walk(root):
         match current:
             case t.Limit(t.Dimension(size) as variable, _, target, body):
-                sizes = (each for part in t.walk(body) for each in _sizes(part))
+                sizes = (
+                    each for part in t.walk(body, *_declared_moments(body, context)) for each in _sizes(part)
+                )
                 if target or len(size.terms) != 1 or size.terms[0] != (size.names[:1], 1) or size.literal:
                     raise InputError(
                         "meaning", "only a free size has a limit, and only at `oo`", variable.span
@@ -21,6 +23,18 @@ def check_binders(root: t.Node, context: Context) -> None:
                     raise InputError(
                         "meaning", f"a shape or index in this limit depends on `{size}`", current.span
                     )
+                if any(size.names[0] in alias.names for _, alias in context.aliases):
+                    raise InputError(
+                        "ambiguous",
+                        f"a size assumed equal to `{size}` may or may not move with it",
+                        variable.span,
+                    )
+            case t.Summation(variable, body) if any(
+                variable.name in each.free for each in _declared_moments(body, context)
+            ):
+                raise InputError(
+                    "ambiguous", "this index is also in a declared moment: use another", variable.span
+                )
             case t.Limit(variable, _, target, body):
                 if target and variable.free & target.free:
                     raise InputError("meaning", "a limit's variable cannot be in its target", target.span)
@@ -40,6 +54,11 @@ def check_binders(root: t.Node, context: Context) -> None:
                         raise InputError("ambiguous", message, current.span)
 
 
+def _declared_moments(body: t.Node, context: Context) -> list[t.Expr]:
+    laws = (law for name, law in context.laws.items() if name in body.free)
+    return [moment for law in laws for moment in (law.mean, law.variance)]
+
+
 def _sizes(part: t.Node) -> list[str]:
     sizes = [*part.shape, *([part.size] if isinstance(part, t.Index) else [])]
     return [name for size in sizes for name in size.names]
@@ -54,8 +73,7 @@ def _check_variable(variable: t.Node, body: t.Node, context: Context, *, both_wa
     for moment in _moments(body) if context.laws else ():
         if variable.free & moment.free & context.laws.keys():
             raise InputError("ambiguous", "this variable is both bound and averaged over", variable.span)
-        laws = [context.laws[name] for name in moment.free if name in context.laws]
-        in_law = any(variable.free & (law.mean.free | law.variance.free) for law in laws)
+        in_law = any(variable.free & each.free for each in _declared_moments(moment, context))
         if both_ways and in_law and variable.free & body.free:
             message = "this variable is also in a declared moment, which may or may not move with it"
             raise InputError("ambiguous", f"{message}: use another name", variable.span)

@@ -8,11 +8,13 @@ from functools import partial
 from typing import Any, NamedTuple, cast
 
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import random_names, size_of
+from derivations.syntax.analysis import random_names, size_of, size_product
 from derivations.syntax.claims import Context, Declaration, Law
-from derivations.syntax.sizes import ZERO, Size
+from derivations.syntax.sizes import ONE, ZERO, Size
 from derivations.syntax.source import InputError, Span
 from derivations.syntax.tokens import canonical
+
+MOST_NAMES = 10_000
 
 
 class Definition(NamedTuple):
@@ -66,6 +68,8 @@ class Scope:
         if key in self.names:
             what = "a size" if isinstance(self.names[key], Size) else "declared"
             raise InputError("meaning", f"`{name}` is already {what}", span)
+        if len(self.names) >= MOST_NAMES:
+            raise InputError("limit", f"at most {MOST_NAMES} names may be in scope", span)
         names = {**self.names, key: meaning}
         if isinstance(meaning, Definition) and meaning.subscript:
             names.setdefault(key.rpartition("_")[0] + "_*", meaning)
@@ -104,7 +108,7 @@ class Scope:
                 if a - b is ZERO:
                     return self
                 for name in (*reversed(b.names), *a.names):
-                    if name in (a - b).names and (value := (a - b).solve(name)) is not None:
+                    if self._determines(a - b, name) and (value := (a - b).solve(name)) is not None:
                         return self._eliminating(name, value, relation.span)
             case t.Compare(t.Symbol(name) as symbol, "=", right):
                 if random_names(right, laws) and name not in right.free:
@@ -114,8 +118,24 @@ class Scope:
                     return self._with_law(symbol, Law(True, mean, variance))
         return replace(self, context=self.context.assuming(relation))
 
+    def _determines(self, gap: Size, name: str) -> bool:
+        """`(n - 1) k = n - 1` does not determine `k`, since `n` may be 1."""
+        slope = gap.substitute({name: ONE}) - gap.substitute({name: ZERO})
+        return len({factor > 0 for _, factor in slope.terms}) == 1 or not {slope, -slope}.isdisjoint(
+            self.context.sizes
+        )
+
+    def _check_may_be_random(self, symbol: t.Symbol, span: Span) -> None:
+        if any(symbol.name in law.mean.free | law.variance.free for law in self.context.laws.values()):
+            raise InputError(
+                "meaning", f"`{symbol.name}` is in a declared moment, so it cannot be random", span
+            )
+
     def _eliminating(self, name: str, value: Size, span: Span) -> Scope:
         sizes = {name: value}
+        power = max((names.count(name) for size in self.context.sizes for names, _ in size.terms), default=0)
+        if size_product([value] * power) is None:
+            raise InputError("limit", "this makes a size too large a polynomial", span)
         scope = self._rewritten(partial(t.resized, sizes=sizes))
         names = {key: it.substitute(sizes) if isinstance(it, Size) else it for key, it in scope.names.items()}
         aliases = (*((key, size.substitute(sizes)) for key, size in self.context.aliases), (name, value))
@@ -127,16 +147,14 @@ class Scope:
         declared = next(each for each in self.context.declarations if each.symbol == symbol)
         kept: list[t.Relation] = [t.Has(symbol, name, span=symbol.span) for name in declared.properties]
         others = tuple(each for each in self.context.declarations if each is not declared)
-        if any(each.law and symbol.name in each.law.mean.free | each.law.variance.free for each in others):
-            raise InputError(
-                "meaning", f"`{symbol.name}` is in a declared moment, so it cannot be random", body.span
-            )
+        self._check_may_be_random(symbol, body.span)
         context = replace(self.context, declarations=others).assuming(*kept, *_moments(symbol, declared.law))
         scope = replace(self, names={**self.names, canonical(symbol.name): Definition(body)}, context=context)
         return scope._rewritten(partial(_with_formula, symbol=symbol, body=body))
 
     def _with_law(self, symbol: t.Symbol, law: Law) -> Scope:
         declared = next(each for each in self.context.declarations if each.symbol == symbol)
+        self._check_may_be_random(symbol, symbol.span)
         # Last, because the new moments may use names that were declared after this one.
         others = (each for each in self.context.declarations if each is not declared)
         context = replace(self.context, declarations=(*others, replace(declared, law=law)))

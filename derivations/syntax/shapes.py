@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import Any, assert_never
 
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import constant, size_of
+from derivations.syntax.analysis import constant, is_unwieldy, overflows, size_of
 from derivations.syntax.sizes import ONE, SCALAR, UNSHAPED, ZERO, Shape, Size
 from derivations.syntax.source import InputError, Span
 
@@ -39,7 +39,6 @@ class Inference:
         self.nodes = 0
         self.deferred: list[tuple[Size, Size, InputError]] = []
         self.defaults: list[tuple[Size, Size]] = []  # what a `0` is, where nothing says
-        self.implied: list[Size] = []  # sizes that the expressions need to be at least 1
         self.open: dict[int, t.Node] = {}  # the nodes made here; a definition's are settled already
 
     def unknown(self) -> Size:
@@ -217,7 +216,7 @@ class Inference:
     def power(self, expr: t.Power) -> Shape:
         self.scalar(expr.exponent, "an exponent", expr.span)
         power = Fraction(0) if isinstance(expr.exponent, t.Zero) else constant(expr.exponent)
-        if power is not None and abs(power) > LARGEST_EXPONENT:
+        if any(map(overflows, t.walk(expr.exponent))) if power is None else abs(power) > LARGEST_EXPONENT:
             raise InputError("limit", f"an exponent may be at most {LARGEST_EXPONENT}", expr.exponent.span)
         if not self.now(expr.base).is_scalar:
             self.square(expr.base, "an inverse" if power == -1 else "a power", expr.span)
@@ -249,8 +248,6 @@ class Inference:
             self.require([(position.size, size)], rule, position.span, operand)
         elif position.value.denominator != 1 or position.value > (size.literal or position.value):
             raise self.clash(f"there is no position {position.value}", position.span, operand)
-        else:
-            self.implied.append(size - Size.of(int(position.value) - 1))
         return ONE
 
     def call(self, expr: t.Call) -> Shape:
@@ -262,7 +259,7 @@ class Inference:
             case "log" | "exp" | "sqrt" | "abs":
                 self.scalar(first, name, expr.span)
             case "vec":
-                return Shape(rows * cols, ONE)
+                return Shape(_times(rows, cols, expr.span), ONE)
             case "pinv":
                 return Shape(cols, rows)
             case "diag" if cols is ONE or rows is ONE:
@@ -271,7 +268,9 @@ class Inference:
                 self.require([(rows, cols)], "`diag` needs a vector or a square matrix", expr.span, first)
                 return Shape(rows, ONE)
             case "kron":
-                return Shape(rows * last.shape.rows, cols * last.shape.cols)
+                return Shape(
+                    _times(rows, last.shape.rows, expr.span), _times(cols, last.shape.cols, expr.span)
+                )
             case "hadamard":
                 self.same(first, last, "`hadamard` needs equal shapes", expr.span)
                 return first.shape
@@ -325,21 +324,20 @@ class Inference:
         if id(current) not in self.open:
             return current
         result = t.resized(current.map(self.substituted), self.solved)
-        if isinstance(result, t.Identity | t.Zero | t.Ones):
-            if any(map(_unknown_names, result.shape)):
-                it = "1" if isinstance(result, t.Ones) else "I"
-                raise UnknownSize(f"nothing here tells the size of this `{it}`: write `{it}_n`", result.span)
-            self.implied += result.shape
+        if isinstance(result, t.Identity | t.Zero | t.Ones) and any(map(_unknown_names, result.shape)):
+            it, sized = {t.Ones: ("1", "1_n"), t.Zero: ("0", "0 I_n")}.get(type(result), ("I", "I_n"))
+            raise UnknownSize(f"nothing here tells the size of this `{it}`: write `{sized}`", result.span)
         return result
-
-    @property
-    def sizes(self) -> list[Size]:
-        sizes = (size.substitute(self.solved) for size in self.implied)
-        return [size for size in sizes if not _unknown_names(size)]
 
 
 class UnknownSize(ShapeError):
     """A definition may leave a size open, for each use to settle."""
+
+
+def _times(a: Size, b: Size, span: Span) -> Size:
+    if is_unwieldy(a, b):
+        raise InputError("limit", "the size of this is too large a polynomial", span)
+    return a * b
 
 
 def _unknown_names(size: Size) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 
 from derivations.syntax import tree as t
@@ -112,6 +113,13 @@ def assume(parser: Parser) -> Scope:
     conclusions, scope = relations(stages[-1], scope)
     for relation in (*premises, *conclusions):
         check_assumed_moments(relation, scope.context)
+    # A variable ranges over what its declaration allows.
+    for each in scope.context.declarations:
+        if isinstance(symbol := each.symbol, t.Symbol) and symbol in variables:
+            mirrored = t.Compare(t.Transpose(symbol, shape=symbol.shape), "=", symbol)
+            premises += tuple(
+                mirrored if name == "symmetric" else t.Has(symbol, name) for name in each.properties
+            )
     for variable in reversed(variables):
         if variable.name in scope.context.laws:
             raise InputError("meaning", "`for all` takes a name that is not random", variable.span)
@@ -135,12 +143,9 @@ def define(parser: Parser) -> Scope:
 
 def defining(scope: Scope, name: Token, parameters: tuple[t.Symbol | t.Index, ...], body: t.Expr) -> Scope:
     inference = Inference()
-    try:
-        # Each use of a lone `0` takes its own shape, like each use of an `I` whose size is open.
+    # Each use of a lone `0` takes its own shape, like each use of an `I` whose size is open.
+    with suppress(UnknownSize):
         body = body if isinstance(body, t.Zero) else inference.settled(inference.shaped(body))
-        scope = scope.with_sizes(inference.sizes, name.span)
-    except UnknownSize:
-        pass
     # Filling these caches now keeps the recursion shallow, however many definitions rest on each other.
     _ = hash(body), body.free
     stem, _, suffix = canonical(name.text).rpartition("_")

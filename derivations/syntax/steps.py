@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import sides
+from derivations.syntax.analysis import implied_sizes, sides
 from derivations.syntax.claims import Argument, Chain, Goal, Step
 from derivations.syntax.restrictions import check_assumed_moments, check_binders
 from derivations.syntax.scope import Scope
@@ -52,33 +52,37 @@ def _implication(stages: Sequence[Stage], scope: Scope) -> tuple[list[Step], lis
 
 def _steps(chain: Chain, last: Stage, scope: Scope) -> Iterator[Step]:
     net(chain)
-    links, inner = shaped(chain, scope)
-    granted, inner = _granted(last, inner, {id(chain): links})
+    links, _ = shaped(chain, scope)
+    granted = _granted(last, scope, {id(chain): links})
     for written, link in zip(chain, links, strict=True):
-        if isinstance(link, InputError):
-            yield Step(written, link)
-        else:
-            yield Step(written, Goal(inner.context, link, tuple(dict.fromkeys((*granted, *sides(link))))))
+        yield Step(
+            written, link if isinstance(link, InputError) else _goal(scope, link, (*granted, *sides(link)))
+        )
 
 
 def _ends(chain: Chain, last: Stage, scope: Scope) -> Iterator[Step]:
-    links, inner = shaped(chain, scope)
+    links, _ = shaped(chain, scope)
     relations = [link for link in links if not isinstance(link, InputError)]
     if len(relations) == len(links):
-        granted, inner = _granted(last, inner, {id(chain): links})
-        yield Step(net(chain), Goal(inner.context, net(relations), granted))
+        yield Step(net(chain), _goal(scope, net(relations), _granted(last, scope, {id(chain): links})))
 
 
-def _granted(last: Stage, scope: Scope, known: dict[int, list[Link]]) -> tuple[tuple[t.Expr, ...], Scope]:
+def _goal(scope: Scope, relation: t.Relation, granted: Sequence[t.Expr]) -> Goal:
+    """Like an inverse, a size that only the middle of a chain needs is not granted to its ends."""
+    context = scope.with_sizes(implied_sizes(*granted), relation.span).context
+    return Goal(context, relation, tuple(dict.fromkeys(granted)))
+
+
+def _granted(last: Stage, scope: Scope, known: dict[int, list[Link]]) -> list[t.Expr]:
     """The first and last expressions of the claim's conclusions."""
     granted: list[t.Expr] = []
     for chain in last:
-        links, scope = (known[id(chain)], scope) if id(chain) in known else shaped(chain, scope)
+        links = known[id(chain)] if id(chain) in known else shaped(chain, scope)[0]
         if not isinstance(links[0], InputError):
             granted += sides(links[0])[:1]
         if not isinstance(links[-1], InputError):
             granted += sides(links[-1])[1:]
-    return tuple(dict.fromkeys(granted)), scope
+    return granted
 
 
 def net(chain: Sequence[t.Relation]) -> t.Relation:
@@ -121,7 +125,8 @@ def shaped(chain: Chain, scope: Scope) -> tuple[list[Link], Scope]:
                 check_binders(settled, scope.context)
             except InputError as error:
                 links[at] = error
-    return links, scope.with_sizes(inference.sizes, chain[0].span)
+    sound = (link for link in links if not isinstance(link, InputError))
+    return links, scope.with_sizes(implied_sizes(*sound), chain[0].span)
 
 
 def relations(stage: Stage, scope: Scope) -> tuple[tuple[t.Relation, ...], Scope]:

@@ -18,6 +18,9 @@ from typing import Literal, NamedTuple
 
 from derivations.syntax.source import InputError, Span
 
+LONGEST_STATEMENT = 250_000  # characters
+LONGEST_RUN = 200  # of letters, since each cut into names goes over the rest again
+
 
 class Token(NamedTuple):
     kind: Literal["word", "number", "sign", "text", "end"]  # `text` is prose inside a formula
@@ -64,7 +67,13 @@ _PATTERN = re.compile(
 )
 
 
+def check_length(statement: Span) -> None:
+    if statement.end - statement.start > LONGEST_STATEMENT:
+        raise InputError("limit", f"a statement may have at most {LONGEST_STATEMENT} characters", statement)
+
+
 def tokenize(span: Span) -> Iterator[Token]:
+    check_length(span)
     source, position, spaced = span.source, span.start, False
     while position < span.end:
         found = _PATTERN.match(source.text, position, span.end)
@@ -77,6 +86,8 @@ def tokenize(span: Span) -> Iterator[Token]:
         match found.lastgroup:
             case "number":
                 yield Token("number", text, here, spaced)
+            case "word" if len(text) > LONGEST_RUN:
+                raise InputError("limit", f"a run of letters may have at most {LONGEST_RUN}", here)
             case "word":
                 yield Token("word", "oo" if text == "∞" else text, here, spaced)
             case "sign":

@@ -82,7 +82,7 @@ class Node:
 
     def __getstate__(self) -> dict[str, Any]:
         # A hash is good for one process only.
-        return {name: value for name, value in vars(self).items() if name != "_hash"}
+        return {name: value for name, value in vars(self).items() if name not in ("_hash", "_twin")}
 
     def __str__(self) -> str:
         from derivations.syntax.printing import text  # which imports this module
@@ -169,6 +169,18 @@ class Named(Node):
     name: str
     body: Expr
     arguments: tuple[Expr, ...] = ()
+
+    __hash__ = Node.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        # Two readings of one tower of definitions would otherwise be compared along every path through it.
+        if type(other) is not Named or self._hash != other._hash:
+            return False
+        if self.body is not other.body and vars(self.body).get("_twin") is not other.body:
+            if self.body != other.body:
+                return False
+            vars(self.body)["_twin"] = other.body
+        return (self.name, self.shape, self.arguments) == (other.name, other.shape, other.arguments)
 
 
 @node

@@ -60,7 +60,7 @@ SPELLINGS = [
     (r"A \otimes X'X", "kron(A, X'X)"),
     (r"\operatorname{Tr} AB + \text{trace}\{A\}", "tr(A B) + tr(A)"),
     (r"\ln |A| + \log\det B", "log(det(A)) + log(det(B))"),
-    (r"\mathbb{E}[\varepsilon \mid X] + \mathcal{E} A\epsilon", "E[epsilon] + E[A epsilon]"),
+    (r"\mathbb{E}[\varepsilon \mid X] + \mathcal{E} A\epsilon", "E[epsilon | X] + E[A epsilon]"),
     (r"V(\epsilon) + \mathrm{Cov}(\epsilon)", "Var[epsilon] + Var[epsilon]"),
     (r"A_{ij} + (X X')^{-1}_{jj}", "A[i, j] + ((X X')^-1)[j, j]"),
     (r"\sum_{i=1}^n y_i^2 - u_i + s", "sum(i, y[i]^2 - u[i]) + s"),

@@ -18,13 +18,21 @@ from derivations.syntax.latex.lexemes import Argument, Lexeme, Stream, lex
 from derivations.syntax.latex.macros import Macros
 from derivations.syntax.latex.scripts import grouped, name, sign, spelt
 from derivations.syntax.source import InputError, Span
-from derivations.syntax.tokens import FUNCTION_SPELLINGS, SPELLINGS, Token, canonical, raised
+from derivations.syntax.tokens import (
+    FUNCTION_SPELLINGS,
+    LONGEST_RUN,
+    SPELLINGS,
+    Token,
+    canonical,
+    check_length,
+    raised,
+)
 
 # Layout is kept as tokens, since in a document it tells where one statement ends and the next begins.
 ROW, COLUMN, GAP, WIDE_GAP = "\\\\", "&", " ", "  "
 LAYOUT = frozenset((ROW, COLUMN, GAP, WIDE_GAP))
-LONGEST_RUN = 200
 _TEXT_COLUMN = frozenset(("=", "<", ">", "<=", ">=", "≡", "~"))
+_LONGEST_EVALUATION = 2000  # characters, from `\left.` to `\right|_{x = a}`
 
 _FUNCTIONS = sorted({*FUNCTION_SPELLINGS, "tr", "Var", "Cov", "rank", "det", "log", "exp"}, key=len)
 _FUNCTION_IN_RUN = re.compile(f"({'|'.join(reversed(_FUNCTIONS))})(?![a-z]{{2}})")
@@ -32,11 +40,13 @@ _FUNCTION_IN_RUN = re.compile(f"({'|'.join(reversed(_FUNCTIONS))})(?![a-z]{{2}})
 
 def formula_tokens(span: Span, macros: Macros, text: str | None = None) -> list[Token]:
     """The tokens of a formula in a document, with its layout and its words of prose."""
+    check_length(span)
     return _translated(macros.expand(lex(span, text)), span, statement=False)
 
 
 def statement_tokens(span: Span, macros: Macros | None = None) -> list[Token]:
     """The tokens of a `.proof` statement, in which LaTeX and plain text may mix."""
+    check_length(span)
     tokens = _translated((macros or Macros()).expand(lex(span, statement=True)), span, statement=True)
     return [token for token in tokens if token.text not in LAYOUT]
 
@@ -160,7 +170,9 @@ class _Translator:
         argument = self.stream.argument()
         span, word = command.span.to(argument.span), argument.text.strip()
         is_name = re.fullmatch(r"[A-Za-z][A-Za-z0-9]*", word) and word.lower() not in c.CONNECTIVES
-        if word in _FUNCTIONS or (is_name and word == argument.text) or (word and self.statement):
+        if self.statement and word.startswith("is "):
+            self.tokens += [name(each, span) for each in re.findall(r"\w+", word)]
+        elif word in _FUNCTIONS or (is_name and word == argument.text) or (word and self.statement):
             self.tokens.append(name(FUNCTION_SPELLINGS.get(word, word), span))
         elif re.fullmatch(r"\\(?:bf|textbf) ?\{?[A-Za-z]\}?|\\boldmath ?\$[^$]*\$", word):
             self.covering(self.inner(argument), span)
@@ -281,6 +293,8 @@ class _Translator:
         if bracket.text != ".":
             text = {"<": "⟨", ">": "⟩"}.get(bracket.text, bracket.text)
             self.stream.push([Lexeme(text, command.span.to(bracket.span))])
+        elif self.statement and command.text == r"\left" and r"\right|_" in _after(command, _LONGEST_EVALUATION):
+            self.tokens.append(sign(r"\left.", command.span.to(bracket.span)))
 
     def ignored(self, command: Lexeme) -> None:
         for _ in range(c.IGNORED.get(command.text, 0)):

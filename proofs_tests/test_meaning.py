@@ -1,0 +1,48 @@
+"""Corners of the language where a careless reading gives the wrong verdict."""
+
+import pytest
+
+import blueproof
+
+NORMAL = "scalar, normal, mean 0, variance 1"
+RESIDUAL = (
+    "let y : n x 1 / let X : n x k / let b : k x 1 / let i, j : index n / define r_i(b) = y[i] - X[i, :] b"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        (f"{RESIDUAL} / claim: r_i(b) = r_j(b)", "refuted"),
+        (f"{RESIDUAL} / claim: sum(j, r_j(b)^2) = norm(y - Xb)^2", "proved"),
+        # A name may become random after something was conditioned on it.
+        (f"let y : scalar / let e : {NORMAL} / claim: y = e => E[e | y] = e", "proved"),
+        (f"let y : scalar / let e : {NORMAL} / claim: y = e => E[e | y] = 0", "refuted"),
+        (f"let y : scalar / let e : {NORMAL} / claim: e^2 | y ~ chi2(1)", "proved"),
+        ("let A : n x n / let Y : t x n / claim: A^t A = A^(t + 1)", "proved"),
+        ("let A : n x n / let Y : t x n / claim: A^t = A'", "refuted"),
+        ("let x, y : T x 1 / define rho = x'y / claim: rho^T = rho", "refuted"),
+        ("claim: 2^3^2 = 512", "undecided"),
+        ("let A : n x n / claim: A^2^-1 = A^-1^2", "proved"),
+        ("let x : n x 1 / let A : n x n / claim: (x'x A)^-1 = A^-1/(x'x)", "proved"),
+        # Neither a definition nor the middle of a chain bounds a size.
+        ("let y : n x 1 / define d = y[2] - y[1] / claim: det(yy') = 0", "refuted"),
+        ("let y : n x 1 / claim: n = n + 0 y[3] >= 3", "refuted"),
+        ("let y : n x 1 / define d = y[2] / claim: d = d + det(yy')", "proved"),
+        ("let A : n x k / assume (n - 1) k = n - 1 / claim: n = 1", "refuted"),
+        (
+            "let x : scalar / let u : scalar, normal, mean x, variance 1 / assume x ~ N(0, 1) / claim: u = u",
+            "invalid",
+        ),
+        ("let z : scalar, normal, mean tr(I_n), variance 1 / claim: lim(n -> oo, E[z]/n) = 0", "invalid"),
+        ("let A : n x m / assume n = m / claim: lim(n -> oo, m/n) = 0", "undecided"),
+        ("let S : n x n, symmetric / let A : n x n / assume for all S: tr(AS) = 0 / claim: A = 0", "refuted"),
+        ("let x : scalar / let z : n x 1 / claim: x^(n (n + 1)/2) >= 0", "refuted"),
+        (
+            "let b : scalar / let t : scalar, positive / claim: lim(t -> 0, argmin(b, (b - t)^2)) = 0",
+            "proved",
+        ),
+    ],
+)
+def test_verdict(text, verdict):
+    assert blueproof.check(text.replace(" / ", "\n")).claims[-1].verdict == verdict
