@@ -15,6 +15,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from blueproof import recording
+from blueproof.alarm import Overdue, alarm
 from blueproof.judging import Judge, Judgement
 from blueproof.options import Options
 from blueproof.quoting import clipped
@@ -84,21 +85,33 @@ class Section:
             if claim.error:
                 result = recording.unreadable_claim(claim, claim.error, self.options)
             else:
-                judgement = self.judge.claim(claim)
+                with alarm(self.options.timeout):
+                    judgement = self.judge.claim(claim)
                 result = recording.judged_claim(claim, judgement, self.options)
                 if any(step.verdict in FAILING for step in judgement.steps):
-                    result = self._diagnosed(result, claim, judgement)
+                    result = self._diagnosed(result, claim, judgement, perf_counter() - start)
+                faults = dict.fromkeys(map(internal_error, judgement.faults))
+                result = replace(result, notes=[*result.notes, *faults])
+        except Overdue:
+            result = recording.bare_result(claim, "undecided", self.judge.late)
+            self.judge.start_afresh()
         except (RecursionError, MemoryError):
             result = recording.bare_result(claim, "undecided", "this claim is too large or nests too deeply")
         except Exception as error:
             result = recording.bare_result(claim, "undecided", internal_error(error))
         return replace(result, seconds=round(perf_counter() - start, 6))
 
-    def _diagnosed(self, result: ClaimResult, claim: Claim, judgement: Judgement) -> ClaimResult:
+    def _diagnosed(
+        self, result: ClaimResult, claim: Claim, judgement: Judgement, spent: float
+    ) -> ClaimResult:
         try:
             from blueproof.diagnosis.report import diagnosed
 
-            return diagnosed(result, claim, judgement, self.judge)
+            with alarm(self.options.timeout - spent):
+                return diagnosed(result, claim, judgement, self.judge, spent)
+        except Overdue:
+            self.judge.start_afresh()
+            return result
         except Exception as error:
             # The verdict was reached before this, and stands.
             return replace(result, notes=[internal_error(error)])

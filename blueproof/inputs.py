@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from blueproof.files import contents
 from blueproof.options import Options
 from derivations import library
 from derivations.syntax.claims import Script
@@ -133,7 +135,8 @@ def _settings(source: Input, kind: str, reading: Reading) -> dict[str, Any]:
 
 def read_text(path: Path) -> str:
     try:
-        return (sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()).decode("utf-8-sig")
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
+            return contents(file)
     except OSError as error:
         raise UnreadableFile(f"cannot read {path}: {(error.strerror or str(error)).lower()}") from error
     except UnicodeDecodeError as error:

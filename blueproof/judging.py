@@ -8,21 +8,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from blueproof.options import Options
 from blueproof.results import FAILING, HOLDING, VERDICTS, Verdict
 from derivations.prover import impossible_inverse, prove, taken_for_granted, why_meaningless
 from derivations.prover.strategy import EARLY_ROUNDS, ROUNDS, Round
-from derivations.syntax.analysis import sides
+from derivations.syntax.analysis import conditions, sides
 from derivations.syntax.claims import Claim, Goal, Step
+from derivations.syntax.clock import OutOfTime
 from derivations.syntax.source import Fault, InputError
 from derivations.syntax.tree import Relation
 from numeric import Counterexample, Examiner, Finding
 
 if TYPE_CHECKING:
     from derivations.kernel.proof import Proved
+
+T = TypeVar("T")
 
 DISAGREEMENT = (
     "BUG IN BLUEPROOF: the kernel accepted a proof of this, and the numeric check refutes it. "
@@ -67,6 +71,7 @@ class Ruling:
 class Judgement:
     steps: tuple[Ruling, ...]
     ends: tuple[Ruling, ...]
+    faults: tuple[Exception, ...] = ()  # raised inside the prover
 
     @property
     def conclusions(self) -> tuple[Ruling, ...]:
@@ -85,12 +90,30 @@ class Judge:
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.examiner = Examiner(digits=options.digits, seed=options.seed, sizes=dict(options.sizes))
         self.lemmas: list[Proved] = []
+        self.faults: list[Exception] = []
+        self.late = f"the time limit of {options.timeout:g} s ran out"
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Forget the instances, which an interruption may have left half built."""
+        options = self.options
+        self.examiner = Examiner(digits=options.digits, seed=options.seed, sizes=dict(options.sizes))
+
+    def asked(self, question: Callable[..., T], *arguments: object) -> T | None:
+        """The prover's answer. A fault there may lose a proof, but the numbers still give their verdict."""
+        try:
+            return question(*arguments)
+        except OutOfTime:
+            raise
+        except Exception as fault:
+            self.faults.append(fault)
+            return None
 
     def claim(self, claim: Claim) -> Judgement:
         deadline = monotonic() + self.options.timeout
         rulings: list[Ruling] = []
+        self.faults = []
         for step in claim.steps:
             rulings.append(self.reconsidered(self.step(step, rulings, deadline), rulings, deadline))
         # The ends say nothing of a chain whose steps were read in another way.
@@ -108,7 +131,7 @@ class Judge:
             if first >= count:
                 at = _culprit(rulings[:count], refuted)
                 rulings[at] = replace(refuted, step=rulings[at].step, for_ends=refuted.step)
-        judgement = Judgement(tuple(rulings[:count]), tuple(rulings[count:]))
+        judgement = Judgement(tuple(rulings[:count]), tuple(rulings[count:]), tuple(self.faults))
         self.lemmas += _proofs(judgement.conclusions)
         return judgement
 
@@ -116,7 +139,9 @@ class Judge:
         goal = step.goal
         if isinstance(goal, InputError):
             return Ruling.of_error(step, goal)
-        if ruling := _meaningless(step, goal, impossible_inverse):
+        if monotonic() >= deadline:
+            return Ruling(step, "undecided", self.late)
+        if ruling := _meaningless(step, goal, partial(self.asked, impossible_inverse)):
             return ruling
         ruling = self.examined(step, goal, [*self.lemmas, *_proofs(earlier)], deadline)
         if ruling.verdict == "undecided" and ruling.finding and ruling.finding.status == "no instance":
@@ -124,11 +149,12 @@ class Judge:
             if any(isinstance(it, Goal) and it.relation in goal.context.assumptions for it in wrong):
                 # The contradiction is that earlier slip, not a second fault.
                 return replace(ruling, message="this rests on an earlier line that is wrong")
-            ruling = _meaningless(step, goal, lambda it: why_meaningless(it, deadline)) or ruling
+            ruling = _meaningless(step, goal, lambda it: self.asked(why_meaningless, it, deadline)) or ruling
         if ruling.verdict == "undecided" and ruling.message != DISAGREEMENT and monotonic() >= deadline:
-            return replace(ruling, message=f"the time limit of {self.options.timeout:g} s ran out")
+            return replace(ruling, message=self.late)
         if ruling.verdict in (*HOLDING, "refuted"):
-            return replace(ruling, conditions=taken_for_granted(goal, deadline))
+            needs = self.asked(taken_for_granted, goal, deadline)
+            return replace(ruling, conditions=conditions(*goal.granted) if needs is None else needs)
         return ruling
 
     def reconsidered(self, ruling: Ruling, earlier: Sequence[Ruling], deadline: float) -> Ruling:
@@ -143,12 +169,12 @@ class Judge:
                 passed = replace(other, conditions=(*given, *other.conditions))
                 return Ruling.of_error(step, excuse) if excuse else passed
             if monotonic() >= deadline:
-                return Ruling(step, "undecided", f"the time limit of {self.options.timeout:g} s ran out")
+                return Ruling(step, "undecided", self.late)
         return Ruling.of_error(step, step.doubt) if step.doubt else ruling
 
     def trial(self, goal: Goal, earlier: Sequence[Ruling], deadline: float) -> Verdict:
         """On a goal that nobody claimed. Only whether it passes matters, so a hard proof is not sought."""
-        if impossible_inverse(goal):
+        if self.asked(impossible_inverse, goal):
             return "invalid"
         step, lemmas = Step(goal.relation, goal), [*self.lemmas, *_proofs(earlier)]
         return self.examined(step, goal, lemmas, deadline, ROUNDS[:EARLY_ROUNDS]).verdict
@@ -169,7 +195,7 @@ class Judge:
         if first.status == "fails":
             return ruled("refuted", first)
         # Half of the time is kept back, so that a hard proof cannot crowd out an easy refutation.
-        proof = prove(goal, lemmas, (monotonic() + deadline) / 2, rounds)
+        proof = self.asked(prove, goal, lemmas, (monotonic() + deadline) / 2, rounds)
         if proof is None:
             wide = self.examiner.search(goal, deadline)
             last = self.examiner.confirm(goal, deadline) if wide.status == "holds" else wide

@@ -130,12 +130,12 @@ def test_a_proof_that_the_numbers_refute_never_passes(monkeypatch):
 
 @pytest.mark.parametrize("error", [ZeroDivisionError, RecursionError])
 def test_an_internal_error_costs_one_claim(monkeypatch, error):
-    def prove(goal, *rest, real=judging.prove):
+    def screen(examiner, goal, *rest, real=judging.Examiner.screen):
         if "B" in goal.relation.free:
             raise error
-        return real(goal, *rest)
+        return real(examiner, goal, *rest)
 
-    monkeypatch.setattr(judging, "prove", prove)
+    monkeypatch.setattr(judging.Examiner, "screen", screen)
     report = check(SQUARE + "claim: B'' = B\nclaim: A'' = A")
     assert [claim.verdict for claim in report.claims] == ["undecided", "proved"]
 
@@ -147,8 +147,8 @@ def test_running_out_of_time():
 
 @pytest.mark.parametrize("only", [(), "second"])
 def test_an_earlier_claim_is_a_lemma_even_when_it_is_not_selected(monkeypatch, only):
-    def prove(goal, lemmas, deadline, real=judging.prove):
-        return real(goal, lemmas, deadline) if lemmas or "A" in goal.relation.free else None
+    def prove(goal, lemmas, *rest, real=judging.prove):
+        return real(goal, lemmas, *rest) if lemmas or "A" in goal.relation.free else None
 
     monkeypatch.setattr(judging, "prove", prove)
     text = (

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from blueproof.documents.formats import Page, pages
+from blueproof.files import contents
 from derivations.syntax.latex.lexemes import Stream, lex
 from derivations.syntax.latex.macros import DEFINERS, Macro, Macros
 from derivations.syntax.latex.translation import formula_tokens
@@ -198,7 +199,8 @@ class Scanner:
             if path.resolve() in self.opened:
                 return None
             self.opened.add(path.resolve())
-            source = Source(str(path), path.read_bytes().decode("utf-8-sig"))
+            with path.open("rb") as file:
+                source = Source(str(path), contents(file))
         except UnicodeDecodeError:
             return refuse("it is not UTF-8: save it again as UTF-8")
         except (OSError, ValueError, RuntimeError) as error:
