@@ -132,6 +132,8 @@ class Evaluator:
 
     def shape(self, node: t.Node) -> tuple[int, int]:
         rows, cols = map(self.size, node.shape)
+        if min(rows, cols) < 1:
+            raise Undefined("a size is below 1")
         m.check_size(rows, cols)
         return rows, cols
 
@@ -218,6 +220,11 @@ class Evaluator:
                 return [line for row in rows for line in m.beside(*map(self, row))]
             case t.Entry(operand, row, col):
                 result = self(operand)
+                if any(
+                    at and self._position(at) >= size
+                    for at, size in zip((row, col), self.shape(operand), strict=True)
+                ):
+                    raise Undefined("there is no such position")
                 result = result if row is None else [result[self._position(row)]]
                 return result if col is None else m.column(line[self._position(col)] for line in result)
             case t.Call():

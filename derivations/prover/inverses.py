@@ -35,6 +35,14 @@ def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
     for left, right in words.factorings(matrix):
         if search.plainly(injective(left)) and search.plainly(injective(right.T)):
             yield axiom("penrose-unique", U=matrix, V=_left_inverse_of(right.T).T * _left_inverse_of(left))
+    # Where the claim gives its value, that is checked by uniqueness, and its own equations are only noise.
+    uses = [
+        word
+        for word in search.problem.wanted[-1].subject.terms
+        if letter in word or m.transposed(letter) in word
+    ]
+    if search.round < 5 and len(matrix.atoms) > 1 and [len(word) for word in uses] == [1]:
+        return
     yield axiom("penrose", U=matrix)
     if matrix.shape.is_square and not matrix.shape.is_scalar:
         yield axiom("pinv-symmetric", A=matrix)
