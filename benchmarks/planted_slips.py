@@ -29,6 +29,8 @@ from derivations.syntax import tree as t
 from derivations.syntax.claims import Claim
 from derivations.syntax.reader import read
 
+TIMEOUT = 5  # a slip in a premise can leave a later step very hard to prove, which is not what is measured
+
 
 class Outcome(NamedTuple):
     slip: Slip
@@ -93,7 +95,7 @@ def slips(claims: list[Claim]) -> Iterator[Slip]:
 
 
 def outcome(slip: Slip) -> Outcome:
-    options = Options()
+    options = Options(timeout=TIMEOUT)
     judge = Judge(options)
     judgement = judge.claim(slip.claim)
     result, start = recording.judged_claim(slip.claim, judgement, options), process_time()

@@ -79,9 +79,7 @@ def marks(site: Site) -> Iterator[Edit]:
         is_odd = node.shape.is_scalar or (
             isinstance(node, t.Product) and any(map(s.is_inverse, node.factors))
         )
-        yield edit(
-            "add an inverse", 1 + is_odd + (is_odd and not node.shape.is_scalar), site, s.inverted(node)
-        )
+        yield edit("add an inverse", 1 + is_odd, site, s.inverted(node))
 
 
 def signs(site: Site) -> Iterator[Edit]:
@@ -133,6 +131,8 @@ def drops(site: Site) -> Iterator[Edit]:
         case t.Sum(parts):
             for at, part in enumerate(parts):
                 yield edit("drop a term", 3, site, s.total(parts[:at] + parts[at + 1 :]), part)
+        case t.Symbol() | t.Dimension() if site.is_term and site.node.shape.is_scalar:
+            yield edit("drop a coefficient", 3, site, s.number(1))
         case t.Block():
             for part in s.operands(site.node):
                 yield edit("drop a term", 3, Site(part, site), t.Zero())
