@@ -63,6 +63,8 @@ def test_text(relation):
         ("[A, 0; 0, I_n] = I", r"\begin{bmatrix} A & 0 \\ 0 & I_{n} \end{bmatrix} = I"),
         ("lim(s -> oo, A + B) A = 0", r"(\lim_{s \to \infty} (A + B)) A = 0"),
         ("Expect[u | v] = pinv(AB)'x", r"\mathbb{E}[u \mid v] = ((A B)^{+})'x"),
+        ("argmin(x, x'x) - y = 0", r"(\operatorname*{argmin}_{x} x'x) - y = 0"),
+        ("sum(i, x[i]) + y[i] = 0", r"\left(\sum_{i} x[i]\right) + y[i] = 0"),
         ("u'u ~ chi2(n)", r"u'u \sim \chi^2(n)"),
         ("sqrt(s) is positive", r"\sqrt{s} \text{ is positive}"),
     ],
@@ -90,6 +92,24 @@ def test_declarations(statement):
 )
 def test_for_all(assumption):
     assert text(read(f"{GIVEN}assume {assumption}").scope.context.assumptions[-1]) == assumption
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        "[s, argmin(x, x'x, y'x = 1, x[1] >= 0)'y] = [r, s]",
+        "at(grad(x'x, x), x = y)'y + lim(s -> 0, s) + s = 0",
+        "A - B is skew-symmetric",
+        "independent(A u, v)",
+    ],
+)
+def test_latex_reads_back(relation):
+    assert written(latex(written(relation))) == written(relation)
+
+
+def test_a_sum_with_limits_may_be_an_entry_of_a_matrix():
+    entries = r"\begin{bmatrix} n & \sum_{i=1}^n x_i \end{bmatrix} = 0"
+    assert text(written(entries)) == "[n, sum(i, x[i, :])] = 0"
 
 
 def test_random_trees_read_back():

@@ -169,7 +169,10 @@ def optimum(parser: NotationParser) -> t.Expr:
     variable = _within(parser, below[:1], lambda: parser.variable(t.Symbol, "a declared name"))
     objective, symbol = _function_of(parser, parser.expression(), variable)
     if symbol != variable:
-        constraints = tuple(each.map(lambda side: substituted(side, {variable: symbol}, parser.scope.context.laws)) for each in constraints)
+        constraints = tuple(
+            each.map(lambda side: substituted(side, {variable: symbol}, parser.scope.context.laws))
+            for each in constraints
+        )
     return t.Optimum(cast(Any, word.text), symbol, parser.scope.sign(variable), objective, constraints)
 
 

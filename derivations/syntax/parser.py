@@ -347,7 +347,7 @@ class Parser(Cursor):
         for link in constraints:
             if not isinstance(link, t.Compare):
                 raise InputError("unsupported", "such a constraint is not supported yet", link.span)
-        return cast(Any, tuple(constraints))
+        return cast(tuple[t.Compare, ...], tuple(constraints))
 
     def limit(self) -> t.Limit:
         variable = self.variable(cast(Any, t.Symbol | t.Dimension), "a declared scalar or a size")

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from itertools import accumulate
 
 from derivations.syntax.latex import commands as c
 from derivations.syntax.latex import scripts
@@ -293,7 +294,11 @@ class _Translator:
         if bracket.text != ".":
             text = {"<": "⟨", ">": "⟩"}.get(bracket.text, bracket.text)
             self.stream.push([Lexeme(text, command.span.to(bracket.span))])
-        elif self.statement and command.text == r"\left" and r"\right|_" in _after(command, _LONGEST_EVALUATION):
+        elif (
+            self.statement
+            and command.text == r"\left"
+            and r"\right|_" in _after(command, _LONGEST_EVALUATION)
+        ):
             self.tokens.append(sign(r"\left.", command.span.to(bracket.span)))
 
     def ignored(self, command: Lexeme) -> None:
@@ -332,7 +337,7 @@ class _Translator:
         tokens = self.inner(Argument(inside, span))
         if kind not in c.MATRICES:
             self.tokens.append(sign(rf"\begin{{{kind}}}", span))
-        elif any(token.text in _TEXT_COLUMN for token in tokens):
+        elif _has_relation(tokens):
             self.tokens += tokens
         else:
             self.tokens += _block(tokens, c.MATRICES[kind], span)
@@ -340,6 +345,12 @@ class _Translator:
 
 def _after(lexeme: Lexeme, count: int) -> str:
     return lexeme.span.source.text[lexeme.span.end : lexeme.span.end + count]
+
+
+def _has_relation(tokens: list[Token]) -> bool:
+    r"""Whether an array lays out equations. The `=` of an entry `\sum_{i=1}^n x_i` is within braces."""
+    depths = accumulate((token.text == "{") - (token.text == "}") for token in tokens)
+    return any(token.text in _TEXT_COLUMN and not depth for token, depth in zip(tokens, depths, strict=True))
 
 
 def _block(tokens: list[Token], function: str, span: Span) -> list[Token]:
