@@ -272,4 +272,5 @@ def extra_terms(root: t.Expr, words: Vocabulary, *, inside_products: bool) -> It
             for new in (term, t.Negate(term)):
                 order = [new, *s.terms(node)] if new in unit else [*s.terms(node), new]
                 cancels = (new is term) in signs_there
-                yield edit("add a term", 3 + is_factor + 2 * cancels, site, s.total(order))
+                if isinstance(node, t.Sum) or not cancels:
+                    yield edit("add a term", 3 + is_factor + 2 * cancels, site, s.total(order))
