@@ -104,6 +104,8 @@ class Fitter:
         shortest: list[t.Expr] = []
         for word in islice(self._products(self.target.shape), MOST_WORDS):
             shortest += [word] * (len(shortest) < MOST_PAIRED)
+            if word in map(s.unsigned, parts):
+                continue  # to add a multiple of a term is to change its coefficient
             if not self.first.budget.spend():
                 return
             for (i, j), gap in gaps.items():
