@@ -80,6 +80,11 @@ class Poly:
         return sum(each.weight for word, factor in self.terms.items() for each in word + factor.atoms)
 
     @lazy
+    def length(self) -> int:
+        """Its number of monomials, which is what work on it costs."""
+        return sum(len(factor.terms) for factor in self.terms.values())
+
+    @lazy
     def key(self) -> int:
         return digest((self.shape, sorted((word, factor.key) for word, factor in self.terms.items())))
 
@@ -113,6 +118,8 @@ class Poly:
         if other is UNIT:
             return self
         if isinstance(other, Scalar):
+            if len(other.terms) > 1 and self.length * len(other.terms) > MOST_PRODUCTS:
+                raise Rejected("the expansion is too large")
             return Poly(self.shape, {word: factor * other for word, factor in self.terms.items() if other})
         if other.shape.is_scalar:
             return self * other.scalar
@@ -120,7 +127,7 @@ class Poly:
             return other * self.scalar
         if self.shape.cols is not other.shape.rows:
             raise Rejected("the shapes do not conform")
-        if len(self.terms) * len(other.terms) > MOST_PRODUCTS:
+        if self.length * other.length > MOST_PRODUCTS:
             raise Rejected("the expansion is too large")
         products = (
             (word, x * y * z)

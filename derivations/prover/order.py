@@ -40,6 +40,7 @@ def parted(search: Simplifier, fact: Fact, part: Poly) -> Iterator[Step]:
 
 def less_square(search: Simplifier, fact: Fact, outer: Poly, weight: Poly) -> Iterator[Step]:
     """Take away a square, if that leaves less than there was."""
+    search.spend(outer.length**2 * weight.length)
     part = outer.T * weight * outer
     part = m.trace(part) if fact.subject.shape.is_scalar else part
     rest = search.simplify(fact.subject - part)

@@ -67,7 +67,7 @@ class WordRules:
                     right = m.spelt(word[at + len(lead) :], poly.shape.cols)
                     used.append((left, relation, right))
                     tail = Poly(relation.shape, {w: -c for w, c in relation.terms.items() if w != lead})
-                    self.search.spend(len(tail.terms) * len(scale.terms) + 1)
+                    self.search.spend(tail.length * len(scale.terms) + 1)
                     for other, more in (left * tail * right).terms.items():
                         if other in pending:
                             pending[other] += more
@@ -172,7 +172,7 @@ class WordRules:
             if all(lead in self.rules for lead in leads):
                 most -= 1
                 products = [left * relation * right for left, relation, right in multiples]
-                self.search.spend(sum(len(each.terms) for each in products))
+                self.search.spend(sum(each.length for each in products))
                 self.relate(self.search.combined(m.add(products[0].shape, products), multiples))
 
 

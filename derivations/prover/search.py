@@ -69,7 +69,7 @@ class Search:
             return True
         if fact in self.active or self.failed.get(fact, -1) >= self.fuel:
             return False
-        self.spend(5 + len(fact.subject.terms))
+        self.spend(5 + fact.subject.length)
         self.active.add(fact)
         try:
             if any(self.attempt(tactic, fact) for tactic in self.tactics.get(fact.kind, ())):
@@ -113,7 +113,7 @@ class Search:
             premises, conclusions = infer(self.problem, step)
         except Rejected:
             return []
-        self.spend(5 + sum(len(fact.subject.terms) for fact in (*premises, *conclusions)))
+        self.spend(5 + sum(fact.subject.length for fact in (*premises, *conclusions)))
         if not all(map(self.prove, chain(needs(step), premises))):
             return []
         for fact in conclusions:
