@@ -159,6 +159,12 @@ class Builder:
         curved = solvable and any(
             self.degree[name](each) == solving.CURVED for each in due if each in self.shared
         )
+        given = (solving.isolated(self.depends, each, name) for each in due if solvable)
+        if formula := next(filter(None, given), None):
+            with suppress(NoValue):
+                if m.is_exact(only := known(formula)):
+                    yield only, False
+                    return
         for attempt in range(TRIES_PER_NAME):
             check_time()
             start = recipe.starts.get(name) if attempt == 0 else None

@@ -7,6 +7,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from flint import fmpq
 
 from numeric import scalars
@@ -37,6 +39,22 @@ class Dual(Extension):
         for key, x in other.slopes.items():
             slopes[key] = slopes[key] + self.value * x if key in slopes else self.value * x
         return Dual(self.level, self.value * other.value, slopes)
+
+    @classmethod
+    def dot(cls, a: Sequence[Scalar], b: Sequence[Scalar]) -> Scalar:
+        """Solving for a name spends most of its time here, so the slopes are gathered in one pass."""
+        level = max((x.level for x in (*a, *b) if type(x) is cls), default=None)
+        value, slopes = ZERO, dict[int, Scalar]()
+        for x, y in zip(a, b, strict=True):
+            if x == 0 or y == 0:
+                continue
+            x, x_slopes = (x.value, x.slopes) if type(x) is cls and x.level == level else (x, {})
+            y, y_slopes = (y.value, y.slopes) if type(y) is cls and y.level == level else (y, {})
+            value += x * y
+            for factor, moving in ((y, x_slopes), (x, y_slopes)):
+                for key, slope in moving.items():
+                    slopes[key] = slopes[key] + factor * slope if key in slopes else factor * slope
+        return cls(level, value, slopes) if level is not None and slopes else value
 
     def shifted(self, constant: Scalar) -> Dual:
         return Dual(self.level, self.value + constant, self.slopes)

@@ -149,25 +149,29 @@ def multiply(a: Matrix, b: Matrix) -> Matrix:
     if len(b) == 1 == len(b[0]):
         return scale(b[0][0], a)
     check_size(len(a), len(b[0]))
-    found, work = kinds(a, b), len(a) * len(b) * len(b[0])
-    if found == {fmpq}:
-        return (to_flint(a, work) * to_flint(b, work)).tolist()  # type: ignore[no-any-return]
+    work = len(a) * len(b) * len(b[0])
+    if type(a[0][0]) is fmpq is type(b[0][0]):
+        try:
+            return (to_flint(a, work) * to_flint(b, work)).tolist()  # type: ignore[no-any-return]
+        except TypeError:
+            pass  # a later entry is not rational, which is too rare to look for beforehand
+    found = kinds(a, b)
     if work * 20 > MOST_WORK:
         raise TooLarge("a product is too large to evaluate")
     if work > 1000 and found <= {fmpq, arb}:
         return (arb_mat(a) * arb_mat(b)).tolist()
-    if len(inexact := found - {fmpq}) == 1 and is_float(kind := inexact.pop()):
+    if len(inexact := found - {fmpq}) == 1 and is_float(kind := min(inexact)):
         context = kind.context
         if fmpq in found:
             a, b = (
                 mapped(lambda x: context.zero if x is ZERO else context.convert(x), each) for each in (a, b)
             )
         return _multiply_floats(a, b)
-    columns = transpose(b)
-    product = []
+    columns, product = transpose(b), []
+    inner = kind.dot if len(inexact) == 1 and issubclass(kind := min(inexact), Extension) else dot
     for row in a:
         check_time()
-        product.append([dot(row, col) for col in columns])
+        product.append([inner(row, col) for col in columns])
     return product
 
 

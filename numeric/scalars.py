@@ -10,7 +10,8 @@ scalars. Rationals stay exact until a result is irrational or enormous, and mix 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import mul
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -62,6 +63,11 @@ class Extension:
 
     @abstractmethod
     def weight(self) -> float: ...
+
+    @classmethod
+    def dot(cls, a: Sequence[Scalar], b: Sequence[Scalar]) -> Scalar:
+        """Of entries that are rational or of this class."""
+        return total(map(mul, a, b))
 
     def sign(self) -> int:
         raise Unsure("the sign of this expression varies")

@@ -7,6 +7,7 @@ changes. The rest is left to `numeric.newton`.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import permutations
 from random import Random
 
 from derivations.syntax import tree as t
@@ -19,7 +20,7 @@ from numeric.outcomes import TooLarge, Truth
 from numeric.relations import assumed
 from numeric.requirements import Requirement, truth
 from numeric.scalars import ONE, Scalar
-from numeric.work import Allowance, Work
+from numeric.work import Allowance, work_of
 
 MOST_UNKNOWNS = 4000
 CURVED = 2
@@ -43,7 +44,10 @@ class System:
         self.slacks: dict[tuple[int, int], Matrix] = {}
         if len(start) * self.cols > MOST_UNKNOWNS:
             raise TooLarge("there are too many unknowns to solve for")
-        self.allowance, self.work = allowance, Work(*relations)(known.instance.sizes, len(start) * self.cols)
+        self.allowance, self.work = (
+            allowance,
+            work_of(*relations)(known.instance.sizes, len(start) * self.cols),
+        )
         value = known.binding({name: start})
         for place, relation in enumerate(relations):
             for at, need in enumerate(assumed(value, relation) if _may_be_order(relation) else ()):
@@ -97,6 +101,24 @@ def _is_open(relation: t.Relation) -> bool:
     return isinstance(relation, t.Compare) and relation.operator != "="
 
 
+def isolated(depends: Callable[[t.Node], frozenset[str]], relation: t.Relation, name: str) -> t.Expr | None:
+    """The name's value, if the relation gives it outright, as `S^-1 = C'C` gives `S`."""
+    if not isinstance(relation, t.Compare) or relation.operator != "=":
+        return None
+    for side, other in permutations((relation.left, relation.right)):
+        while name not in depends(other):
+            match t.unfolded(side):
+                case t.Symbol(own) if own == name:
+                    return other
+                case t.Transpose(side):
+                    other = t.Transpose(other, shape=side.shape)
+                case t.Power(side, exponent) if constant(exponent) == -1:
+                    other = t.Power(other, exponent, shape=side.shape)
+                case _:
+                    break
+    return None
+
+
 def exact_step(system: System, start: Matrix, chance: Random, *, symmetric: bool) -> Matrix | None:
     """Changes as few entries as there are equations, chosen at random, or first rescales the whole."""
     point, cols = m.entries(start), len(start[0])
@@ -138,6 +160,8 @@ def degrees(depends: Callable[[t.Node], frozenset[str]], name: str) -> Callable[
     def find(node: t.Node) -> int:
         match node:
             case t.Symbol():
+                return 1
+            case t.Compare() if isolated(depends, node, name):
                 return 1
             case t.Product(parts) | t.Call("kron" | "hadamard", parts):
                 return sum(map(degree, parts))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from math import prod
 
 from derivations.syntax import tree as t
@@ -63,3 +64,7 @@ class Work:
         )
         outcomes = 2 * max(rows for rows, _, _ in shapes) if self.has_moment else 1
         return work * outcomes * prod(size.value(sizes) for size in self.loops) * (4 if self.has_limit else 1)
+
+
+# The same hypotheses are solved for at every attempt.
+work_of = lru_cache(64)(Work)

@@ -35,7 +35,8 @@ class Node:
     if not TYPE_CHECKING:
 
         def __init__(self, *parts, **named):
-            vars(self).update(zip(self.__match_args__, parts, strict=False), **named)
+            named.update(zip(self.__match_args__, parts))  # noqa: B905 - a keyword would slow every node
+            object.__setattr__(self, "__dict__", named)
 
         def __setattr__(self, name, value):
             raise FrozenInstanceError(f"cannot assign to `{name}`: a node never changes")

@@ -41,6 +41,7 @@ define R2 = 1 - u'M u/(u'u)
 RANDOM = "let a, b : scalar, random, mean 0, variance 1\nlet g : scalar, normal, mean 0, variance 1"
 FORM = "let A : n x n\nlet x : n x 1\nassume for all x: "
 WEIGHTS = "let w, y : n x 1\nlet i : index n\nassume for all i: w[i] > 0\nassume sum(i, w[i]) = 1"
+WHITENED = "let S : n x n, positive definite\nlet C : n x n\nassume C'C = S^-1"
 STACKED = """
 let X : n x k
 let W : n x p, full column rank
@@ -107,6 +108,7 @@ PAIRS = [
     (REGRESSION, "n > k + 2 => E[s^2/s2] = (n - k)/(n - k - 2)", "E[sqrt(s2)] = s"),
     (REGRESSION, "(u'u - u'M u)/(k s2) ~ F(k, n - k)", "u'u/(n s2) ~ F(n, n - k)"),
     (STACKED, "Z pinv(Z) X = X", "y = Z (Z'Z)^-1 Z'y"),
+    (WHITENED, "C S C' = I", "C'S C = I"),
     (STACKED, "k + p <= n", "k + p >= n"),
     (RANDOM, "E[E[a | a + b]] = 0", "E[a | a + b] = (a + b)/2"),
     (RANDOM, "g^2 > 0", "a^2 > 0"),
@@ -136,6 +138,11 @@ def test_a_truth_holds(declarations, truth):
 @pytest.mark.parametrize(("declarations", "slip"), [pytest.param(*each[::2], id=each[2]) for each in PAIRS])
 def test_a_falsehood_fails(declarations, slip):
     assert checked(declarations, slip).status == "fails"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_assumption_that_gives_a_name_outright_has_generic_instances(seed):
+    assert checked(WHITENED, "C'S C = I", seed=seed, search=False).status == "fails"
 
 
 @pytest.mark.parametrize("seed", range(8))
