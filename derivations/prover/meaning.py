@@ -10,7 +10,10 @@ from itertools import islice, product
 from math import inf
 
 from derivations.kernel.reductions import FALSE
-from derivations.prover.strategy import REFUTING, ROUNDS, prove
+from derivations.kernel.scalars import Rejected
+from derivations.prover.search import Exhausted
+from derivations.prover.simplifier import Simplifier
+from derivations.prover.strategy import REFUTING, prepared, prove
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import conditions, constant, size_bounds
 from derivations.syntax.claims import Context, Goal
@@ -19,6 +22,7 @@ from derivations.syntax.printing import text
 from derivations.syntax.sizes import ONE, SCALAR, ZERO, Size
 from derivations.syntax.source import InputError
 
+WORK_FOR_A_CONDITION = 1500
 MOST_BOUNDS = 16
 MOST_INEQUALITIES = 400
 
@@ -35,7 +39,18 @@ def taken_for_granted(goal: Goal, deadline: float = inf) -> tuple[t.Has, ...]:
 
 @lru_cache(1024)
 def _follows(context: Context, need: t.Has) -> bool:
-    return prove(Goal(context, need, (need.operand,)), rounds=ROUNDS[:1]) is not None
+    """This only shortens a list in a report, so it gets a short search and no certificate."""
+    search = _assuming(context)
+    search.work = WORK_FOR_A_CONDITION
+    with suppress(Rejected, Exhausted, RecursionError):
+        _, facts = search.problem.lowering.statement(need)
+        return all(map(search.tentatively, facts))
+    return False
+
+
+@lru_cache(8)
+def _assuming(context: Context) -> Simplifier:
+    return prepared(Goal(context, FALSE, ()))
 
 
 def why_meaningless(goal: Goal, deadline: float = inf) -> InputError | None:

@@ -135,6 +135,14 @@ def prove(
     return None
 
 
+def prepared(goal: Goal) -> Simplifier:
+    """A search that has taken in what is given, for plain questions that need no certificate."""
+    search = Simplifier(Problem(goal), TACTICS, THEORIES, inf)
+    with suppress(Rejected, Exhausted):
+        _reaches(search, ROUNDS[0], ())
+    return search
+
+
 def _attempts(
     goal: Goal, lemmas: Sequence[Proved], deadline: float, rounds: Sequence[Round]
 ) -> Iterator[Proved | None]:
