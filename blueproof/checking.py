@@ -25,6 +25,8 @@ from derivations.syntax.claims import Claim, Script
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
+    from derivations.certificates.saving import Saver
+
 # Given the results as they come and their number, it passes them on.
 Progress = Callable[[Iterator[ClaimResult], int], Iterable[ClaimResult]]
 
@@ -63,6 +65,7 @@ class Section:
         self.options = options
         self.judge = Judge(options)
         self.unchecked = dict(enumerate(claims))
+        self.saver: Saver | None = None
 
     def results(self) -> Iterator[ClaimResult]:
         return (self.result(at) for at, claim in enumerate(self.claims) if self.options.selects(claim.label))
@@ -90,6 +93,8 @@ class Section:
                 result = recording.judged_claim(claim, judgement, self.options)
                 if any(step.verdict in FAILING for step in judgement.steps):
                     result = self._diagnosed(result, claim, judgement, perf_counter() - start)
+                if self.options.certificates and result.verdict == "proved":
+                    result = self._certified(result, judgement)
                 faults = dict.fromkeys(map(internal_error, judgement.faults))
                 result = replace(result, notes=[*result.notes, *faults])
         except Overdue:
@@ -100,6 +105,13 @@ class Section:
         except Exception as error:
             result = recording.bare_result(claim, "undecided", internal_error(error))
         return replace(result, seconds=round(perf_counter() - start, 6))
+
+    def _certified(self, result: ClaimResult, judgement: Judgement) -> ClaimResult:
+        from blueproof.certifying import certified
+        from derivations.certificates.saving import Saver
+
+        self.saver = self.saver or Saver()
+        return certified(result, judgement, self.saver)
 
     def _diagnosed(
         self, result: ClaimResult, claim: Claim, judgement: Judgement, spent: float

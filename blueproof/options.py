@@ -19,6 +19,7 @@ class Options:
     require_proof: bool = False
     sizes: Mapping[str, int] = field(default_factory=dict)
     only: tuple[str, ...] = ()
+    certificates: bool = False  # whether results carry their proofs
 
     def __post_init__(self) -> None:
         rules = {

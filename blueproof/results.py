@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, get_args
 
 if TYPE_CHECKING:
+    from derivations.certificates.saving import Saved
     from derivations.syntax.claims import Script
 
 # From worst to best. A chain with a skipped step has not been shown to hold, so it is `skipped` too.
@@ -123,6 +124,7 @@ class ClaimResult:
     cell: int | None = None
     in_document: bool = False
     seconds: float = field(default=0.0, compare=False)
+    certificates: Sequence[Saved] = field(default=(), repr=False)  # if asked for; no part of the JSON
 
     @property
     def parts(self) -> list[StepResult]:
@@ -168,6 +170,8 @@ class Report:
 
         record = asdict(replace(self, scripts=()))
         del record["scripts"], record["may_be_empty"]
+        for claim in record["claims"]:
+            del claim["certificates"]
         return json.dumps({"ok": self.ok, **record})
 
     def __bool__(self) -> bool:

@@ -15,9 +15,9 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from blueproof import __version__
-from blueproof.cli import check, explain, init, listing
+from blueproof.cli import check, explain, init, listing, replay
 
-SUBCOMMANDS = (check, init, explain, listing)
+SUBCOMMANDS = (check, init, explain, listing, replay)
 
 WRONG_CALL = 2
 INTERRUPTED = 130  # as a shell reports SIGINT

@@ -31,6 +31,7 @@ def add_to(subparsers: _SubParsersAction[ArgumentParser]) -> None:
     )
     add("--format", choices=("text", "json", "github"), help="github: annotations for a pull request")
     add("--html", type=Path, metavar="FILE", help="also write the report as one page that needs nothing else")
+    add("--certificates", type=Path, metavar="FILE", help="also save the proofs, for `blueproof replay`")
     add("--given", type=Path, metavar="FILE", help="put this file's statements in front of each input")
     add("--only", action="append", default=[], metavar="PATTERN", help="only labels that contain this")
     add("--size", action="append", default=[], type=_size, metavar="T=60", help="pin a size of the instances")
@@ -69,6 +70,11 @@ def run(call: Namespace) -> int:
         call.digits, call.seed, call.timeout, call.require_proof, dict(call.size), (*call.only,)
     )
     page = html_file(call.html, [*call.paths, call.given])
+    if call.certificates:
+        from blueproof.certifying import CertificateFile
+
+        certificates = CertificateFile(call.certificates, [*call.paths, call.given])
+        options = replace(options, certificates=True)
     scripts = gather(call.paths, call.given, options, Reading(call.macros, call.root, call.kind))
     with pool(call.jobs) as executor:
         report = check_scripts(scripts, options, executor, with_bar)
@@ -82,6 +88,8 @@ def run(call: Namespace) -> int:
         print(report.to_json() if call.format == "json" else terminal.report(report, as_table=not call.paths))
     if page:
         page.write_as_written(report, options, ", ".join(map(str, call.paths)) or "The built-in library")
+    if call.certificates:
+        certificates.write(report)
     return 0 if report.ok else 1
 
 

@@ -1,0 +1,44 @@
+"""From the proofs behind verdicts to a file of certificates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from blueproof.judging import Judgement
+from blueproof.outputs import ensure_writable, write_whole
+from blueproof.results import ClaimResult, Report
+from derivations.certificates.saving import SIGNATURE, Saver, file_text
+from derivations.kernel.scalars import Rejected
+from derivations.syntax.source import InputError
+
+
+def certified(result: ClaimResult, judgement: Judgement, saver: Saver) -> ClaimResult:
+    """A proved claim, with a certificate for each step and for its ends."""
+    place = f"{result.file}:{result.line}"
+    name = f"`{result.label}` ({place})" if result.label else place
+    rulings = judgement.steps + judgement.ends
+    labels = [f"step {number} of {name}" for number in range(1, len(judgement.steps) + 1)]
+    labels = [*labels, *[name] * len(judgement.ends)] if len(rulings) > 1 else [name]
+    proofs = [(ruling.proof, label) for ruling, label in zip(rulings, labels, strict=True) if ruling.proof]
+    try:
+        return replace(result, certificates=saver.saved(proofs))
+    except (Rejected, InputError, RecursionError) as error:
+        return replace(result, notes=[*result.notes, f"its proof could not be saved: {error!s:.200}"])
+
+
+class CertificateFile:
+    """Refuses at once a path that could not be written later."""
+
+    def __init__(self, path: Path, inputs: Iterable[Path | None]) -> None:
+        self.path, self.inputs = path, [each for each in inputs if each]
+        ensure_writable(path, SIGNATURE, self.inputs)
+
+    def write(self, report: Report) -> None:
+        """Raises `ValueError`, once the others are written, if some proof is missing."""
+        proofs = (each for claim in report.claims for each in claim.certificates)
+        write_whole(self.path, file_text(proofs), SIGNATURE, self.inputs)
+        if lost := [it for it in report.claims if it.verdict == "proved" and not it.certificates]:
+            places = ", ".join(f"{claim.file}:{claim.line}" for claim in lost)
+            raise ValueError(f"{self.path} lacks the proofs that could not be saved: {places}")
