@@ -76,7 +76,7 @@ def read_inputs(
     """The statements of `given` stand in front of each input. Its own claims and errors count once."""
     front = [] if given is None else [read(*_text_and_name(given))]
     scope = front[0].scope if front else None
-    scripts = [(each, read_input(each, scope, reading)) for named in inputs for each in _expanded(named)]
+    scripts = [(each, read_input(each, scope, reading)) for named in inputs for each in expanded(named)]
     # A file that an earlier or a larger document inputs is checked there, with that document's names.
     covered: set[Path] = set()
     kept = set()
@@ -144,7 +144,7 @@ def read_text(path: Path) -> str:
         raise UnreadableFile(f"{path}:{line}: this file is not UTF-8: save it again as UTF-8") from error
 
 
-def _expanded(source: Input) -> Iterator[Input]:
+def expanded(source: Input) -> Iterator[Input]:
     if isinstance(source, str) or not Path(source).is_dir():
         yield source
         return

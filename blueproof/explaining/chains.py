@@ -64,9 +64,9 @@ class Narrator:
 
     def told(self, chain: Sequence[t.Relation], *, expand: bool) -> Iterator[list[Link]]:
         is_bare = expand and len(chain) == 1
-        supports = list(filter(None, map(self.verified, _supports(chain[0])))) if is_bare else []
-        yield from ([self.link(each) for each in self.divided(shown)] for shown in supports)
-        divide = _whole if supports or not expand else self.divided if is_bare else self.eased
+        steps = list(filter(None, map(self.verified, supports(chain[0])))) if is_bare else []
+        yield from ([self.link(each) for each in self.divided(shown)] for shown in steps)
+        divide = _whole if steps or not expand else self.divided if is_bare else self.eased
         yield [link for relation in chain for link in self.links(relation, divide)]
 
     def links(self, relation: t.Relation, divide: Callable[[Shown], list[Shown]]) -> list[Link]:
@@ -188,7 +188,7 @@ def _names(scope: Scope) -> Iterator[t.Named]:
                 yield t.Named(name, body, shape=body.shape)
 
 
-def _supports(relation: t.Relation) -> list[t.Compare]:
+def supports(relation: t.Relation) -> list[t.Compare]:
     """The equations that a person shows on the way to a property, a law or a formula for an inverse."""
     match relation:
         case t.Has(operand, "symmetric"):

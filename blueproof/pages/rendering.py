@@ -33,7 +33,7 @@ def page(
     checked = [each for each in explanations if each.result.was_checked]
     numbered = list(zip(_anchors(checked), checked, strict=True))
     topics = [(name, [*group]) for name, group in groupby(numbered, lambda pair: topic(pair[1].result.file))]
-    return SIGNATURE + _environment().get_template("page.html").render(
+    return SIGNATURE + templates().get_template("page.html").render(
         title=title,
         summary=summary,
         notes=notes,
@@ -52,7 +52,7 @@ def fragment(
     errors: Sequence[StatementError] = (),
 ) -> str:
     """For a notebook. Its styles reach nothing outside it, and it takes its colours from around it."""
-    template = _environment().get_template("fragment.html")
+    template = templates().get_template("fragment.html")
     return template.render(explanations=explanations, summary=summary, notes=notes, errors=errors)
 
 
@@ -76,7 +76,7 @@ def _visible(value: object) -> object:
 
 
 @cache
-def _environment() -> Environment:
+def templates() -> Environment:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
