@@ -73,6 +73,11 @@ def wheel():
         run(program(environment, "blueproof"), "check", "--require-proof", "--only", "1.4.16", cwd=project)
         # The templates are data, which a wheel can leave out.
         run(program(environment, "blueproof"), "explain", "1.4.36", "--html", "page.html", cwd=project)
+        run(
+            program(environment, "blueproof"), "exercise", "1.4.16", "--kind=gap", "-o=gap.proof", cwd=project
+        )
+        grading = ("grade", "gap.proof", "gap.key.proof", "-j2", "--csv=marks.csv", "--html=feedback")
+        run(program(environment, "blueproof"), *grading, cwd=project)
         # This fails unless the plugin is active, since pytest fails when it finds no test.
         run(program(environment, "pytest"), "--quiet", cwd=project)
 

@@ -15,17 +15,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from blueproof.api import check
+    from blueproof.exercises import exercise
+    from blueproof.grading import grade
     from blueproof.inputs import UnreadableFile
     from blueproof.notebook import explain, load_ipython_extension
     from blueproof.results import ClaimResult, Report
     from blueproof.verifying import verify
 
-__all__ = ["ClaimResult", "Report", "UnreadableFile", "check", "explain", "load_ipython_extension", "verify"]
+__all__ = [
+    "ClaimResult",
+    "Report",
+    "UnreadableFile",
+    "check",
+    "exercise",
+    "explain",
+    "grade",
+    "load_ipython_extension",
+    "verify",
+]
 __version__ = "0.1.0"
 
 # Every pytest run imports this package for its plugin, so nothing is loaded until it is asked for.
 _HOMES = {"check": "api", "UnreadableFile": "inputs", "ClaimResult": "results", "Report": "results"}
 _HOMES |= {"explain": "notebook", "load_ipython_extension": "notebook", "verify": "verifying"}
+_HOMES |= {"exercise": "exercises", "grade": "grading"}
 
 
 def __getattr__(name: str) -> Any:

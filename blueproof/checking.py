@@ -39,11 +39,12 @@ def check_scripts(
     options: Options,
     executor: Executor | None = None,
     progress: Progress = lambda results, total: results,
+    section: Callable[[Sequence[Claim], Options], Section] | None = None,
 ) -> Report:
     """The results are the same with and without an executor, since sections share nothing."""
     parts = [part for script in scripts for part in sections(script) if _selected(part, options)]
     if executor is None:
-        results = chain.from_iterable(Section(part, options).results() for part in parts)
+        results = chain.from_iterable((section or Section)(part, options).results() for part in parts)
     else:
         futures = [_submitted(executor, part, options) for part in parts]
         results = chain.from_iterable(map(_collected, futures, parts, [options] * len(parts)))

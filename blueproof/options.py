@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 # A pass needs a residual of at most 10^(10 - digits), which says little below this many digits.
 FEWEST_DIGITS = 15
 MOST_DIGITS = 100_000
+GRADING_TIMEOUT = 10.0  # seconds for each claim of each submission
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from blueproof import __version__
-from blueproof.cli import check, explain, init, listing, replay
+from blueproof.cli import check, exercise, explain, grade, init, listing, replay
 
-SUBCOMMANDS = (check, init, explain, listing, replay)
+SUBCOMMANDS = (check, init, explain, exercise, grade, listing, replay)
 
 WRONG_CALL = 2
 INTERRUPTED = 130  # as a shell reports SIGINT

@@ -6,9 +6,13 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from blueproof.cli.html import html_file
 from blueproof.options import Options
+
+if TYPE_CHECKING:
+    from blueproof.results import Report
 
 
 def add_to(subparsers: _SubParsersAction[ArgumentParser]) -> None:
@@ -47,6 +51,7 @@ def add_to(subparsers: _SubParsersAction[ArgumentParser]) -> None:
     add("--require-proof", action="store_true", help="fail a claim that is only tested")
     add("--show-skipped", action="store_true", help="list what was skipped, with the reasons")
     add("--allow-empty", action="store_true", help="succeed even if nothing was checked")
+    add("--watch", action="store_true", help="check again on every save, and only what changed")
     add("-j", "--jobs", type=int, default=1, metavar="N", help="check sections in N processes")
     add_reading_options(parser)
 
@@ -75,22 +80,35 @@ def run(call: Namespace) -> int:
 
         certificates = CertificateFile(call.certificates, [*call.paths, call.given])
         options = replace(options, certificates=True)
+
+    def show(report: Report) -> Report:
+        report = replace(report, may_be_empty=call.allow_empty)
+        terminal = Terminal(wants_colour(sys.stdout), call.show_skipped)
+        if call.format == "github":
+            from blueproof.annotations import commands
+
+            print(*commands(report, show_skipped=call.show_skipped), sep="\n")
+        else:
+            print(
+                report.to_json()
+                if call.format == "json"
+                else terminal.report(report, as_table=not call.paths)
+            )
+        if page:
+            page.write_as_written(report, options, ", ".join(map(str, call.paths)) or "The built-in library")
+        if call.certificates:
+            certificates.write(report)
+        return report
+
+    if call.watch:
+        from blueproof.cli.watch import watch
+
+        watch(call, options, show)
+        return 0
     scripts = gather(call.paths, call.given, options, Reading(call.macros, call.root, call.kind))
     with pool(call.jobs) as executor:
         report = check_scripts(scripts, options, executor, with_bar)
-    report = replace(report, may_be_empty=call.allow_empty)
-    terminal = Terminal(wants_colour(sys.stdout), call.show_skipped)
-    if call.format == "github":
-        from blueproof.annotations import commands
-
-        print(*commands(report, show_skipped=call.show_skipped), sep="\n")
-    else:
-        print(report.to_json() if call.format == "json" else terminal.report(report, as_table=not call.paths))
-    if page:
-        page.write_as_written(report, options, ", ".join(map(str, call.paths)) or "The built-in library")
-    if call.certificates:
-        certificates.write(report)
-    return 0 if report.ok else 1
+    return 0 if show(report).ok else 1
 
 
 def _size(argument: str) -> tuple[str, int]:

@@ -44,7 +44,7 @@ def run(call: Namespace) -> int:
     from blueproof.inputs import Reading
 
     options = Options(seed=call.seed, timeout=call.timeout, only=(*call.only,))
-    subject = _subject(call.subject)
+    subject = label_or_file(call.subject)
     output = html_file(call.html, [subject, call.given])
     depth = Depth(assumptions=not (call.brief or call.latex), examples=bool(output))
     with pool(call.jobs) as executor:
@@ -57,7 +57,7 @@ def run(call: Namespace) -> int:
     return 0 if report.ok else 1
 
 
-def _subject(argument: str | None) -> str | Path | None:
+def label_or_file(argument: str | None) -> str | Path | None:
     """A label has dots too, so a name is a file's if it exists or could be nothing else."""
     from blueproof.inputs import KINDS
 

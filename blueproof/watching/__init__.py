@@ -1,0 +1,1 @@
+"""Check again on every save, and only what changed."""
