@@ -25,7 +25,9 @@ def certified(result: ClaimResult, judgement: Judgement, saver: Saver) -> ClaimR
     try:
         return replace(result, certificates=saver.saved(proofs))
     except (Rejected, InputError, RecursionError) as error:
-        return replace(result, notes=[*result.notes, f"its proof could not be saved: {error!s:.200}"])
+        return replace(
+            result, ok=False, notes=[*result.notes, f"its proof could not be saved: {error!s:.200}"]
+        )
 
 
 class CertificateFile:

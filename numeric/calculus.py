@@ -17,7 +17,9 @@ from numeric.scalars import Scalar
 
 if TYPE_CHECKING:
     from numeric.evaluator import Evaluator
+from numeric.outcomes import TooLarge
 
+MOST_SLOPES = 20_000  # that a number may carry before it is differentiated once more
 SERIES_LENGTHS = (2, 4, 8, 14)
 # Floats approach a limit to within one part in this many of their digits. The rest absorb cancellation.
 DIGITS_PER_APPROACH = 6
@@ -26,6 +28,8 @@ DIGITS_PER_APPROACH = 6
 def derivative(value: Evaluator, expr: t.Derivative) -> Matrix:
     point, level = value(expr.variable), value.level
     count = len(point) * len(point[0])
+    if (count + 1) ** duals.depth(point[0][0]) > MOST_SLOPES:
+        raise TooLarge("these derivatives nest too deeply to evaluate")
     moving = duals.varying(point, level, value.one)
     if expr.kind == "hess":
         moving = duals.varying(moving, level + 1, value.one)

@@ -86,6 +86,10 @@ class Dual(Extension):
         return scalars.weight(self.value)
 
 
+def depth(number: Scalar) -> int:
+    return 1 + depth(number.value) if isinstance(number, Dual) else 0
+
+
 def varying(point: Matrix, level: int, one: Scalar = ONE) -> Matrix:
     """Each entry becomes a variable. They are numbered row by row."""
     cols = len(point[0])

@@ -13,8 +13,10 @@ class Library(pytest.File):
         from derivations import library
 
         class Topic(ProofFile):
+            """Each claim must be proved, and its saved proof must replay."""
+
             def options(self):
-                return replace(super().options(), require_proof=True)
+                return replace(super().options(), require_proof=True, certificates=True)
 
         return [Topic.from_parent(self, path=path) for path in library.files()]
 

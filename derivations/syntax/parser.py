@@ -116,7 +116,7 @@ class Parser(Cursor):
         return t.Negate(operand, span=self.since(sign)) if sign.text == "-" else operand
 
     def product(self) -> t.Expr:
-        first, factors = self.next, [self.factor()]
+        first, factors, divisions = self.next, [self.factor()], 0
 
         def so_far() -> t.Expr:
             # A macro's call can start before its first token.
@@ -127,7 +127,11 @@ class Parser(Cursor):
             if self.accept("*", "×"):
                 factors.append(self.signed(self.factor))
             elif self.next.text == "/":
-                numerator, _ = so_far(), self.take()
+                numerator, sign = so_far(), self.take()
+                if (divisions := divisions + 1) > DEEPEST_NESTING:
+                    raise InputError(
+                        "limit", f"a product may divide at most {DEEPEST_NESTING} times", sign.span
+                    )
                 factors = [t.Quotient(numerator, self.divisor(), span=self.since(first))]
             elif self.at_factor():
                 factors.append(self.factor())
@@ -149,7 +153,7 @@ class Parser(Cursor):
     def marked(self, operand: t.Expr, first: Token) -> t.Expr:
         """The operand with the primes, powers and subscripts that follow it."""
         raised: t.Power | None = None
-        while True:
+        for _ in range(DEEPEST_NESTING + 1):
             if self.accept("'"):
                 operand = t.Transpose(operand, span=self.since(first))
             elif self.accept("^"):
@@ -165,6 +169,7 @@ class Parser(Cursor):
                 operand = self.entry(operand, first)
             else:
                 return operand
+        raise InputError("limit", f"at most {DEEPEST_NESTING} marks may follow a factor", self.since(first))
 
     def accept_transpose_mark(self, base: t.Expr) -> bool:
         meaning = self.scope.names.get("T")
