@@ -15,6 +15,7 @@ from random import Random
 from typing import NamedTuple
 
 from derivations.syntax import tree as t
+from derivations.syntax.analysis import random_names
 from derivations.syntax.claims import Declaration, Goal
 from derivations.syntax.printing import let_line, text
 from derivations.syntax.reader import read
@@ -65,12 +66,7 @@ def _laws_giving(properties: tuple[str, ...]) -> list[Goal]:
         return is_equation and not properties and not isinstance(relation.right, t.Zero)
 
     # A random value inside another law's moment would be averaged over.
-    fixed = (law for law in laws() if not _is_random(law))
-    return [law for law in fixed if gives(law.relation)]
-
-
-def _is_random(law: Goal) -> bool:
-    return any(isinstance(each, t.Moment) and each.given for each in t.walk(law.relation))
+    return [law for law in laws() if gives(law.relation) and not random_names(law.relation, law.context.laws)]
 
 
 class Writer:
@@ -97,6 +93,7 @@ class Writer:
         roots += [moment for each in law.context.laws.values() for moment in (each.mean, each.variance)]
         nodes = list(t.walk(*roots))
         bound = {each.variable for each in nodes if hasattr(each, "variable")}
+        bound |= {name for each in nodes if isinstance(each, t.At) for name in each.variables}
         for each in law.context.declarations:
             symbol, shape = each.symbol, each.symbol.shape.substitute(sizes)
             if symbol in bound or (symbol in nodes and (each.law or isinstance(symbol, t.Index))):

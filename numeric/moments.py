@@ -21,7 +21,7 @@ from numeric import polynomials, scalars
 from numeric.definite import squares
 from numeric.gaussian import Gaussian
 from numeric.matrices import Matrix
-from numeric.outcomes import TooLarge, Undefined, check_time
+from numeric.outcomes import TooLarge, Truth, Undefined, check_time
 from numeric.scalars import HALF, ONE, ZERO, Scalar, total
 
 if TYPE_CHECKING:
@@ -79,12 +79,22 @@ def _joint(value: Evaluator, nodes: Sequence[t.Node]) -> _Joint:
 
 def cases(value: Evaluator, nodes: Sequence[t.Node], given: tuple[t.Expr, ...] = ()) -> list[Case]:
     """The joint law of the expressions, given that each of `given` has its present value."""
-    joint = _joint(value, [*nodes, *given])
-    prior = value.remembered(joint, lambda: _unconditioned(value, joint))
+    owner = _outside_outcomes(value)
+    joint = _joint(owner, [*nodes, *given])
+    prior = owner.remembered(joint, lambda: _unconditioned(owner, joint))
     if not given:
         return prior
     wanted = tuple(value.depends.random(*nodes))
     return value.remembered((wanted, given), lambda: _conditioned(value, joint, prior, wanted, given))
+
+
+def _outside_outcomes(value: Evaluator) -> Evaluator:
+    """A moment inside another is taken in every outcome, and these can share one law if it is finite."""
+    families = value.instance.families
+    if all(each.kind != "normal" for each in families.values()):
+        while value.parent and value.bound.keys() <= families.keys():
+            value = value.parent
+    return value
 
 
 def _unconditioned(value: Evaluator, joint: _Joint) -> list[Case]:
@@ -121,7 +131,10 @@ def _conditioned(
     ]
     possible = []
     for case in prior:
-        centre, slopes = case.draws.affine([x for expr in given for x in m.entries(case.value(expr))])
+        shown = [x for expr in given for x in m.entries(case.value(expr))]
+        if not joint.variances and scalars.vanishes(shown[0] - seen[0][0]) is Truth.FALSE:
+            continue  # nearly every case, so it is told before any algebra
+        centre, slopes = case.draws.affine(shown)
         surprise, spread = m.subtract(seen, centre), case.draws.cross(slopes, slopes)
         cross = [[row[at] * joint.variances[at] for at in places] for row in slopes]
         if solved := m.solutions(spread, m.beside(surprise, cross)):

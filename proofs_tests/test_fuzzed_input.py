@@ -5,7 +5,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from blueproof.documents import draft_declarations, read_document
@@ -107,6 +107,7 @@ def test_damaged_documents(name, chance):
     st.sampled_from(["a.tex", "a.md", "a.lyx"]),
     st.lists(st.sampled_from([*SPLINTERS, *"AABx==="]), min_size=3),
 )
+@example("a.tex", [r"\big{}", "A", "x"])
 def test_any_formula_in_a_document(name, pieces):
     formula = f"\\[ A = {' '.join(pieces)} \\]"
     written = f"\\begin_inset Formula {formula}\n\\end_inset\n" if name.endswith("lyx") else formula

@@ -99,6 +99,7 @@ def test_for_all(assumption):
     [
         "[s, argmin(x, x'x, y'x = 1, x[1] >= 0)'y] = [r, s]",
         "at(grad(x'x, x), x = y)'y + lim(s -> 0, s) + s = 0",
+        "abs(abs(s) abs(r)) = norm(x norm(y))",
         "A - B is skew-symmetric",
         "independent(A u, v)",
     ],

@@ -411,7 +411,10 @@ class LatexPrinter(TextPrinter):
         if function not in self.FUNCTIONS:
             return super().call(function, arguments)
         template, wanted = self.FUNCTIONS[function]
-        return template.format(*(self.show(argument, wanted) for argument in arguments))
+        shown = [self.show(argument, wanted) for argument in arguments]
+        if function in ("abs", "norm") and template.split()[0] in shown[0]:
+            shown = [self.grouped(shown[0])]  # in print, an inner bar looks like the closing one
+        return template.format(*shown)
 
     def moment_name(self, moment: t.Moment) -> str:
         return _moment_name(moment.kind)

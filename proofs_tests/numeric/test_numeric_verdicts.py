@@ -111,6 +111,7 @@ PAIRS = [
     (WHITENED, "C S C' = I", "C'S C = I"),
     (STACKED, "k + p <= n", "k + p >= n"),
     (RANDOM, "E[E[a | a + b]] = 0", "E[a | a + b] = (a + b)/2"),
+    (RANDOM, "Var[E[a | a + b]] + E[Var[a | a + b]] = 1", "Var[E[a | a + b]] = 1/2"),
     (RANDOM, "g^2 > 0", "a^2 > 0"),
     (RANDOM, "E[a^4] >= 1", "E[a^4] <= 100"),
     (RANDOM, "E[exp(g)] = exp(1/2)", "E[exp(a)] = exp(1/2)"),

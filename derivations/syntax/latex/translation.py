@@ -32,6 +32,7 @@ from derivations.syntax.tokens import (
 # Layout is kept as tokens, since in a document it tells where one statement ends and the next begins.
 ROW, COLUMN, GAP, WIDE_GAP = "\\\\", "&", " ", "  "
 LAYOUT = frozenset((ROW, COLUMN, GAP, WIDE_GAP))
+LONGEST_FORMULA = 20_000  # characters. Guessing at a formula's names takes the square of its length
 _TEXT_COLUMN = frozenset(("=", "<", ">", "<=", ">=", "≡", "~"))
 _LONGEST_EVALUATION = 2000  # characters, from `\left.` to `\right|_{x = a}`
 
@@ -41,7 +42,8 @@ _FUNCTION_IN_RUN = re.compile(f"({'|'.join(reversed(_FUNCTIONS))})(?![a-z]{{2}})
 
 def formula_tokens(span: Span, macros: Macros, text: str | None = None) -> list[Token]:
     """The tokens of a formula in a document, with its layout and its words of prose."""
-    check_length(span)
+    if span.end - span.start > LONGEST_FORMULA:
+        raise InputError("limit", f"a formula may have at most {LONGEST_FORMULA} characters", span)
     return _translated(macros.expand(lex(span, text)), span, statement=False)
 
 
@@ -291,7 +293,7 @@ class _Translator:
 
     def sizer(self, command: Lexeme) -> None:
         bracket = self.stream.argument()
-        if bracket.text != ".":
+        if bracket.text not in ("", "."):
             text = {"<": "⟨", ">": "⟩"}.get(bracket.text, bracket.text)
             self.stream.push([Lexeme(text, command.span.to(bracket.span))])
         elif (
