@@ -86,10 +86,17 @@ def test_a_file_past_the_limit_is_not_read(tmp_path, capsys, command):
     assert "larger than the limit of 4 megabytes" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("case", ["primes", "divisions", "an exponent", "a size", "a statement", "a word"])
-def test_a_document_skips_an_outsize_formula_and_says_why(case):
-    text, _, message = CASES[case]
-    claim, following = check(f"$${text.removeprefix('claim:')}$$\n\n$$(AB)' = B'A'$$", given=NAMES).claims
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("A" + "'" * 5000, "at most 100 marks"),
+        ("A^{1000000000}", "an exponent may be at most"),
+        ("A" + " + A" * 5000, "at most 20000 characters"),
+    ],
+    ids=["primes", "an exponent", "a long sum"],
+)
+def test_a_document_skips_an_outsize_formula_and_says_why(formula, message):
+    claim, following = check(f"$${formula} = A$$\n\n$$(AB)' = B'A'$$", given=NAMES).claims
     assert (claim.verdict, following.verdict) == ("skipped", "proved")
     assert message in claim.message
 

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import chain
 from time import monotonic
 
+from blueproof.alarm import Overdue, alarm
 from blueproof.checking import TURN, internal_error, sections
 from blueproof.explaining.assumptions import weighed
 from blueproof.explaining.chains import Narrator
@@ -21,6 +22,8 @@ from blueproof.options import Options
 from blueproof.results import HOLDING, ClaimResult, Report
 from derivations.syntax.claims import Claim
 from numeric import Examiner
+
+SEARCHES_PER_CLAIM = 5  # how many may each take the whole time limit
 
 Part = tuple[Sequence[Claim], list[tuple[Claim, ClaimResult]]]  # a section, and what to explain of it
 
@@ -77,7 +80,12 @@ class _Explainer:
 
     def explained(self, claim: Claim, result: ClaimResult) -> Explanation:
         try:
-            return self.in_depth(claim, result)
+            with alarm(SEARCHES_PER_CLAIM * self.timeout):
+                return self.in_depth(claim, result)
+        except Overdue:
+            note = "the time to explain it ran out"
+            # The interruption may have left its instances half built.
+            self.examiner = Examiner(self.examiner.digits, self.examiner.seed, self.examiner.sizes)
         except (RecursionError, MemoryError):
             note = "it is too large to explain"
         except Exception as error:
