@@ -74,12 +74,8 @@ def main(count: int = 200, jobs: int = 2) -> None:
     seconds, usage = perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     with open("marks.csv", newline="") as file:
         found = {row["submission"]: row["result"] for row in csv.DictReader(file)}
-    print(
-        f"{count} submissions, {len(steps)} steps ({len(set(steps))} distinct): {dict(Counter(found.values()))}"
-    )
-    print(
-        f"{seconds:.1f} s on the clock with -j {jobs}, {usage.ru_utime + usage.ru_stime:.1f} s of processor time"
-    )
+    print(f"{count} files, {len(steps)} steps ({len(set(steps))} distinct): {dict(Counter(found.values()))}")
+    print(f"{seconds:.1f} s on the clock with -j {jobs}, {usage.ru_utime + usage.ru_stime:.1f} s of CPU")
     if unexpected := {name: result for name, result in found.items() if result != expected[name]}:
         sys.exit(f"not graded as deserved: {unexpected}")
 

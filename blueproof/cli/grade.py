@@ -15,7 +15,7 @@ def add_to(subparsers: _SubParsersAction[ArgumentParser]) -> None:
         help="grade derivations of a problem's claims",
         description="Grade each submission on each labelled claim of a problem: correct, wrong, incomplete, "
         "missing or review.",
-        epilog="Exit status: 0 once the class is graded, whatever its results; 2 for a wrong call or problem.",
+        epilog="Exit status: 0 once all is graded, whatever the results; 2 for a wrong call or problem.",
     )
     parser.set_defaults(run=run)
     add = parser.add_argument

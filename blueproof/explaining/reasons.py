@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 from blueproof.explaining.certificates import Trail
 from blueproof.explaining.records import Phrase, Reason, listed
@@ -123,9 +124,12 @@ def reasons(trail: Trail, labels: Mapping[Goal, str] | None = None) -> tuple[Rea
 class _Speaker:
     def __init__(self, trail: Trail, labels: Mapping[Goal, str]) -> None:
         self.trail, self.labels = trail, labels
-        self.write = Writer(trail)
         self.goal = trail.problem.goal
         self.assumed = trail.claimed.context.hypotheses
+
+    @cached_property
+    def write(self) -> Writer:
+        return Writer(self.trail)
 
     def reason(self, at: int) -> Reason | None:
         if not (says := self.says(at)):

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from time import monotonic
 
 from blueproof.grading.forms import gist
 from blueproof.grading.joining import Joined
-from blueproof.grading.leaps import Shown, after_citing, restates, shows_its_move, why_too_large
+from blueproof.grading.leaps import Shown, after_citing, keeps_folded, restates, shows_its_move, why_too_large
 from blueproof.grading.problems import Target
 from blueproof.grading.records import Status
 from blueproof.grading.submissions import Passage
@@ -74,6 +73,9 @@ class Attempt:
         has_worked = any(any(gist(goal.relation).parts) or not any(gist(claim).parts) for goal in own if goal)
         return has_worked and any(self.joined.gives(gist(it)) for it in self.target.statements)
 
+    def has_own_steps(self) -> bool:
+        return any(line.finding and line.message != RESTATED for line in self.lines)
+
     def _lines(self, passage: Passage) -> Iterator[Line]:
         claim = passage.claim
         for step in (None,) if claim.error else claim.steps:
@@ -109,9 +111,9 @@ class Attempt:
     def _other_reading(self, step: Step) -> InputError | None:
         """A document's step may have been misread, and that must not count against its author."""
         for goal, excuse, given in step.alternatives():
-            if excuse and not given and monotonic() < self.deadline:
-                if self.referee.finding(in_problem(goal, self.target.goal), self.deadline).verdict in HOLDING:
-                    return excuse
+            other = in_problem(goal, self.target.goal)
+            if excuse and not given and self.referee.finding(other, self.deadline).verdict in HOLDING:
+                return excuse
         return None
 
     def _accept(self, line: Line) -> bool:
@@ -132,7 +134,8 @@ class Attempt:
                 *self._premises(line),
                 *(it for it in self.granted + self.shown if it.is_quoted_in(relation)),
             ]
-            if why := why_too_large(after_citing(effort, cited), self.whole, self.largest):
+            rest, is_folded = after_citing(effort, cited), keeps_folded(relation, self.target)
+            if why := why_too_large(rest, self.whole, self.largest, is_folded=is_folded):
                 line.status, line.message = "leap", why
                 return False
         line.status, line.message = "accepted", ""

@@ -40,19 +40,23 @@ def after_citing(effort: Effort, cited: Iterable[Shown]) -> Effort:
     return Effort(moves, uses)
 
 
-def why_too_large(step: Effort, whole: Effort | None, largest: int | None) -> str:
-    """With no limit from the teacher, no step may do all the work of a claim that takes several moves."""
+def why_too_large(step: Effort, whole: Effort | None, largest: int | None, *, is_folded: bool) -> str:
+    """With no limit from the teacher, one step may do all of a claim's work only if it is little, and in view."""
     if step.moves > (limit := largest or USUAL_STEP):
         return f"this step is true, but it takes {step.moves} moves at once, and at most {limit} may be made"
-    if (
-        not largest
-        and whole
-        and whole.uses
-        and step.uses >= whole.uses
-        and step.moves >= whole.moves >= limit
-    ):
-        return "this step is true, but it does all the work of the claim at once"
-    return ""
+    if largest or not (whole and whole.uses and step.uses >= whole.uses and step.moves >= whole.moves):
+        return ""
+    is_leap = is_folded or whole.moves >= limit
+    return "this step is true, but it does all the work of the claim at once" if is_leap else ""
+
+
+def keeps_folded(step: t.Relation, target: Target) -> bool:
+    """Whether the claim's longer side hides its work in definitions, and the step's opens none of them."""
+    longer = (
+        max(sides(it), key=lambda side: len(spelling(form(side)))) for it in (target.goal.relation, step)
+    )
+    before, after = (Counter(_defined(side, target)) for side in longer)
+    return bool(before) and not before - after
 
 
 def restates(step: t.Relation, target: Target) -> bool:

@@ -54,6 +54,10 @@ class _Marker:
 
     def guarded(self, part: Part) -> Grade:
         try:
+            for target in part.targets:
+                # The problem's own proofs are not found in the student's time.
+                with TURN, alarm(self.options.timeout):
+                    shared_referee(self.options.seed, self.options.timeout).settle(target.goal)
             with TURN, alarm(self.options.timeout):
                 grade, line = self.graded(part, monotonic() + self.options.timeout)
         except Overdue:
@@ -117,7 +121,7 @@ class _Marker:
             for earlier in part.targets if grade.result in citable else ():
                 attempt.grant(earlier)
         attempt.take([each for each in found if position in each.parts])
-        if attempt.lines and not attempt.arrives():
+        if attempt.has_own_steps() and not attempt.arrives():
             # A passage may have been taken for another part's. But a later part is not to be cited.
             others = (each for each in found if position not in each.parts)
             attempt.take([each for each in others if not each.is_sure or min(each.parts) < position])

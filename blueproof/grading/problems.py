@@ -8,13 +8,14 @@ from functools import cached_property, lru_cache
 
 from blueproof.explaining.chains import supports
 from blueproof.explaining.records import OPENINGS
+from derivations.syntax.analysis import constant
 from derivations.syntax.claims import Argument, Claim, Goal
 from derivations.syntax.printing import latex
 from derivations.syntax.reader import read
 from derivations.syntax.scope import Scope
 from derivations.syntax.source import InputError
 from derivations.syntax.steps import Stage, assuming, net, shaped, steps_and_ends
-from derivations.syntax.tree import Distributed, Relation
+from derivations.syntax.tree import Compare, Has, Identity, Power, Product, Relation
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,11 @@ class Target:
     def statements(self) -> tuple[Relation, ...]:
         """The claim, and any equation that says the same, as `PP = P` does for `P is idempotent`."""
         claim = self.goal.relation
-        equations = [] if isinstance(claim, Distributed) else supports(claim)
+        equations = supports(claim) if isinstance(claim, Has) else []
+        match claim:
+            case Compare(Power(base, exponent), "=", formula) if constant(exponent) == -1:
+                products = (Product(pair) for pair in ((base, formula), (formula, base)))
+                equations = [Compare(product, "=", Identity()) for product in products]
         links = (link for each in equations for link in shaped((each,), self.scope)[0])
         return claim, *(link for link in links if not isinstance(link, InputError))
 

@@ -14,6 +14,7 @@ COLUMNS = ("submission", "claim", "result", "line", "message")
 CSV_SIGNATURE = ",".join(COLUMNS) + "\r\n"
 # The repair's verb, and what the student did to need it.
 _SLIPS = {"add": "dropped", "drop": "slipped in", "flip": "flipped", "swap": "swapped", "change": "changed"}
+_SLIPS |= {"replace": "mistook", "move": "misplaced", "reverse": "reversed"}
 
 
 def as_csv(book: Gradebook) -> str:

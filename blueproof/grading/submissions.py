@@ -13,7 +13,7 @@ from blueproof.grading.problems import Part
 from blueproof.inputs import Reading, read_input
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
-from derivations.syntax.claims import Claim, Declaration, Goal, Step
+from derivations.syntax.claims import Argument, Claim, Declaration, Goal, Step
 from derivations.syntax.scope import Definition, Meaning, Scope
 from derivations.syntax.source import InputError, Span
 from derivations.syntax.steps import steps_and_ends
@@ -38,8 +38,8 @@ class _Granted(Scope):
 
     def named(self, name: str, meaning: Meaning, span: Span) -> Scope:
         known = self.names.get(canonical(name))
-        if isinstance(known, Definition) and isinstance(meaning, Definition):
-            if known.parameters == meaning.parameters and form(known.body) == form(meaning.body):
+        match known, meaning:
+            case Definition(old, before), Definition(new, now) if before == now and form(old) == form(new):
                 return self
         return super().named(name, meaning, span)
 
@@ -68,9 +68,12 @@ def passages(text: str, reading: Reading, scope: Scope, parts: Sequence[Part]) -
 def _mended(claim: Claim) -> Claim:
     """Several chains may answer one part under its label. An error is shown where it began."""
     error, scope = claim.error, claim.scope
-    if error and claim.argument and scope:
+    if claim.argument and scope and (error or claim.argument.arrows):
+        # A chain before an arrow is only assumed by `check`, but a student means it as work.
+        worked = tuple(chain for chain in claim.argument.stages[0] if chain[1:] and claim.argument.arrows)
         with suppress(InputError):
-            return replace(claim, steps=steps_and_ends(claim.argument, scope)[0], error=None)
+            first, rest = (steps_and_ends(it, scope)[0] for it in (Argument((worked,)), claim.argument))
+            return replace(claim, steps=first + rest, error=None)
     if error and error.fault == "scope" and scope:
         failed = (each for each in scope.names.values() if isinstance(each, InputError))
         return replace(claim, error=scope.broken or next(failed, error))

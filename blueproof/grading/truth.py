@@ -59,6 +59,10 @@ class Referee:
             self.settled[goal] = found
         return found
 
+    def settle(self, goal: Goal) -> None:
+        """Once and for all, even if time runs out."""
+        self.settled[goal] = self.finding(goal, monotonic() + self.judge.options.timeout)
+
     def _examined(self, goal: Goal, deadline: float) -> Finding:
         # A proof and exact instances settle a step: a grade has no use for a residual at 50 digits.
         is_plausible = not impossible_inverse(goal) and self.judge.examiner.screen(goal, deadline).holds

@@ -61,7 +61,8 @@ class _Judge(Judge):
     ) -> Ruling:
         alone = (goal, len(rounds))
         in_company = (*alone, *(lemma.goal for lemma in lemmas))
-        if known := self.rechecker.memory.get(alone) or self.rechecker.memory.get(in_company):
+        known: Ruling | None = self.rechecker.memory.get(alone) or self.rechecker.memory.get(in_company)
+        if known:
             return replace(known, step=step)
         self.rechecker.examined += 1
         ruling = super().examined(step, goal, lemmas, deadline, rounds)

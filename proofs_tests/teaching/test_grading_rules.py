@@ -26,6 +26,7 @@ CANCEL = "let A : n x n, invertible\nlet B, C : n x n\nclaim a: AB = AC => B = C
 SQUARE = "let a, b : n x 1\nclaim a: a'a + b'b >= 2a'b"
 ABC = "let A, B, C : n x n\nclaim a: (ABC)' = C'B'A'"
 ONE_MOVE = "let A : n x n, invertible\nlet B : n x n\nclaim a: A^-1 AB = B"
+INVERSE = "let A, B : n x n, invertible\nclaim a: (AB)^-1 = B^-1 A^-1"
 NORMAL = """let X : n x k, full column rank
 let beta : k x 1
 let u : n x 1, normal, mean 0, variance I
@@ -58,6 +59,7 @@ def results(problem, submission, **options):
         (ABC, "claim a: (ABC)' = C'(AB)' = C'B'A'"),
         (ABC, "let Z : n x n\nclaim: (ZC)' = C'Z'\nclaim a: (ABC)' = C'(AB)' = C'B'A'"),
         (ONE_MOVE, "claim a: A^-1 AB = IB = B"),
+        (INVERSE, "claim a: AB B^-1 A^-1 = A A^-1 = I => (AB)^-1 = B^-1 A^-1"),
         (NORMAL, "claim a: b = beta + (X'X)^-1 X'u ~ N(beta, (X'X)^-1)"),
     ],
 )
@@ -83,6 +85,9 @@ def test_a_derivation_is_correct(problem, submission):
         (PP, "claim a: PP = PP I = P"),
         (PP, "claim a: PP = P I = P"),
         (PP, "claim a: PP - P = 0"),
+        (PP, "claim a: PP = P'P = P"),
+        (PP, "claim a: PP = X(X'X)^-1 X' = P"),
+        (INVERSE, "claim a: AB B^-1 A^-1 = I"),
         (PP, "claim a: (PP)' = P' => PP = P"),
         (PP, "define Z = PP\nclaim a: PP = Z = P"),
         (PP, "$$P P = P$$"),
