@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from derivations.syntax import tree as t
+from derivations.syntax.analysis import conditions
 from numeric import matrices as m
 from numeric import polynomials, scalars
 from numeric.definite import is_positive
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from numeric.evaluator import Evaluator
 
 MOST_UNKNOWNS = 150
-RIVAL_STEPS = (fmpq(1, 10**12), fmpq(1, 100), fmpq(1, 2), fmpq(1), fmpq(2), fmpq(10), fmpq(10**4))
+RIVAL_STEPS = (fmpq(1, 10**12), fmpq(1, 100), fmpq(1, 2), *map(fmpq, (1, 2, 3, 10, 10**4, 10**12)))
 CHORDS = 40
 _SIGNS: dict[t.Sign, t.Operator] = {"positive": ">", "nonnegative": ">=", "nonzero": "!="}
 
@@ -75,7 +76,8 @@ def optimum(value: Evaluator, expr: t.Optimum) -> Matrix:
     if count:
         _, slope, form = polynomials.parts(_without_monotone(cost, level, count), level, count)
         if not certainly(is_positive(form, strictly=True)):
-            if expr.sign or any(each.operator != "=" for each in expr.constraints):
+            confined = any(expr.variable.name in need.free for need in conditions(expr.objective))
+            if confined or expr.sign or any(each.operator != "=" for each in expr.constraints):
                 raise Unsure("an optimum may lie on the boundary of its constraints")
             raise Nonexistent(f"the `{expr.kind}` does not exist, or is not unique")
         steps = m.entries(m.scale(-HALF, m.multiply(m.inverse(form), m.column(slope))))

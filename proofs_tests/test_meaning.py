@@ -23,6 +23,9 @@ RESIDUAL = (
         ("let A : n x n / let Y : t x n / claim: A^t = A'", "refuted"),
         ("let x, y : T x 1 / define rho = x'y / claim: rho^T = rho", "refuted"),
         ("claim: 2^3^2 = 512", "undecided"),
+        ("let x : scalar / claim: argmin(x, sqrt(x)^2) = 0", "tested"),
+        ("let x : scalar / claim: argmin(x, x^2 (x - 3)^2) = 0", "refuted"),
+        ("let x : scalar / claim: argmin(x, x^2 - x^3/100000) = 0", "refuted"),
         ("let A : n x n / claim: A^2^-1 = A^-1^2", "proved"),
         ("let x : n x 1 / let A : n x n / claim: (x'x A)^-1 = A^-1/(x'x)", "proved"),
         # Neither a definition nor the middle of a chain bounds a size.
