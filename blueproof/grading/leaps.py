@@ -41,7 +41,7 @@ def after_citing(effort: Effort, cited: Iterable[Shown]) -> Effort:
 
 
 def why_too_large(step: Effort, whole: Effort | None, largest: int | None, *, is_folded: bool) -> str:
-    """With no limit from the teacher, one step may do all of a claim's work only if it is little, and in view."""
+    """By default, one step may do all of a claim's work only if that is little, and in view."""
     if step.moves > (limit := largest or USUAL_STEP):
         return f"this step is true, but it takes {step.moves} moves at once, and at most {limit} may be made"
     if largest or not (whole and whole.uses and step.uses >= whole.uses and step.moves >= whole.moves):

@@ -8,8 +8,8 @@ from functools import lru_cache
 from time import monotonic
 from typing import NamedTuple
 
-from blueproof.explaining import moves
 from blueproof.explaining.certificates import Trail
+from blueproof.explaining.reasons import reasons
 from blueproof.judging import Judge
 from blueproof.options import Options
 from blueproof.results import Verdict
@@ -34,7 +34,7 @@ class Effort(NamedTuple):
     def of(proof: Proved) -> Effort:
         trail = Trail(proof)
         causes = trail.causes(trail.wanted)
-        return Effort(moves(proof), frozenset(trail.origin(at) or trail.steps[at] for at in causes))
+        return Effort(len(reasons(trail)), frozenset(trail.origin(at) or trail.steps[at] for at in causes))
 
 
 class Finding(NamedTuple):

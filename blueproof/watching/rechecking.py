@@ -14,9 +14,7 @@ from typing import Any, TypeVar
 from blueproof.checking import Section, check_scripts
 from blueproof.judging import Judge, Judgement, Ruling
 from blueproof.options import Options
-from blueproof.results import ClaimResult, Report
-from derivations.kernel.proof import Proved
-from derivations.prover.strategy import ROUNDS, Round
+from blueproof.results import HOLDING, ClaimResult, Report
 from derivations.syntax.claims import Claim, Goal, Script, Step
 
 T = TypeVar("T")
@@ -51,25 +49,18 @@ class _Judge(Judge):
         self.rechecker = rechecker
         self.examiner = rechecker.recall("examiner", lambda: self.examiner)  # with the instances that it drew
 
-    def examined(
-        self,
-        step: Step,
-        goal: Goal,
-        lemmas: Sequence[Proved],
-        deadline: float,
-        rounds: Sequence[Round] = ROUNDS,
-    ) -> Ruling:
-        alone = (goal, len(rounds))
-        in_company = (*alone, *(lemma.goal for lemma in lemmas))
-        known: Ruling | None = self.rechecker.memory.get(alone) or self.rechecker.memory.get(in_company)
+    def step(self, step: Step, earlier: Sequence[Ruling], deadline: float) -> Ruling:
+        memory, lemmas = self.rechecker.memory, (*self.lemmas, *(it.proof for it in earlier if it.proof))
+        in_company = (step.goal, *(lemma.goal for lemma in lemmas))
+        known: Ruling | None = memory.get(step.goal) or memory.get(in_company)
         if known:
             return replace(known, step=step)
-        self.rechecker.examined += 1
-        ruling = super().examined(step, goal, lemmas, deadline, rounds)
-        if monotonic() < deadline:
+        self.rechecker.examined += isinstance(step.goal, Goal)
+        ruling = super().step(step, earlier, deadline)
+        if ruling.verdict in (*HOLDING, "refuted") and monotonic() < deadline:
             # Other lemmas could take away a proof that used one, or supply a proof that was not found.
             stands_alone = ruling.proof and all(each.rule != "lemma" for each in ruling.proof.certificate)
-            self.rechecker.keep(alone if stands_alone or ruling.verdict == "refuted" else in_company, ruling)
+            self.rechecker.keep(step.goal if stands_alone or ruling.counterexample else in_company, ruling)
         return ruling
 
     def shrunk(self, ruling: Ruling, deadline: float) -> Ruling:

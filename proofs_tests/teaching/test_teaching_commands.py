@@ -124,7 +124,7 @@ def test_a_recheck_examines_only_what_changed():
     for version in versions:
         assert rechecker.check([read(version)]) == blueproof.check(version)
         counts.append(rechecker.examined)
-    assert counts[1:] == [0, 1, 3]
+    assert counts == [3, 0, 1, 3]
 
 
 def test_watching_sees_a_file_that_is_replaced(monkeypatch, capsys):
