@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.syntax import statements
@@ -23,6 +24,8 @@ from derivations.syntax.tokens import Token, tokenize
 
 if TYPE_CHECKING:
     from derivations.syntax.latex.macros import Macros
+
+MOST_STATEMENTS = 50_000
 
 _SCOPING = {"let": statements.let, "assume": statements.assume, "define": statements.define}
 _KEYWORDS = (*_SCOPING, "claim", "mistake", "section")
@@ -47,7 +50,11 @@ def read(text: str, name: str = "<text>", scope: Scope | None = None) -> Script:
     claims: list[Claim] = []
     errors: list[InputError] = []
     labels: dict[str, int] = {}
-    for statement in split(Source(name, text)):
+    found = list(islice(split(Source(name, text)), MOST_STATEMENTS + 1))
+    if len(found) > MOST_STATEMENTS:
+        excess = InputError("limit", f"a file may have at most {MOST_STATEMENTS} statements", found[-1].span)
+        return Script((), (excess,), replace(scope, broken=excess))
+    for statement in found:
         if statement.keyword == "section":
             scope = shared = shared or scope
             section = " ".join(statement.body.text.partition("#")[0].split())
