@@ -22,6 +22,7 @@ from derivations.syntax.clock import OutOfTime
 from derivations.syntax.source import Fault, InputError
 from derivations.syntax.tree import Relation
 from numeric import Counterexample, Examiner, Finding
+from numeric.examiner import LEAST_SEARCHED
 
 if TYPE_CHECKING:
     from derivations.kernel.proof import Proved
@@ -191,11 +192,15 @@ class Judge:
             found = finding.counterexample
             return Ruling(step, verdict, finding.message, finding=finding, counterexample=found)
 
+        def is_false() -> bool:
+            """The wide search opens with these instances, so it will find the same failure."""
+            return self.examiner.screen(goal, deadline, LEAST_SEARCHED).status == "fails"
+
         first = self.examiner.screen(goal, deadline)
         if first.status == "fails":
             return ruled("refuted", first)
         # Half of the time is kept back, so that a hard proof cannot crowd out an easy refutation.
-        proof = self.asked(prove, goal, lemmas, (monotonic() + deadline) / 2, rounds)
+        proof = self.asked(prove, goal, lemmas, (monotonic() + deadline) / 2, rounds, is_false)
         if proof is None:
             wide = self.examiner.search(goal, deadline)
             last = self.examiner.confirm(goal, deadline) if wide.status == "holds" else wide

@@ -145,9 +145,9 @@ class Examiner:
             self._judge = Judge(goal, self.arithmetic)
         return self._judge
 
-    def screen(self, goal: Goal, deadline: float | None = None) -> Finding:
-        """Two generic instances, in exact arithmetic. Most false goals fail here."""
-        return self._guarded(goal, deadline, lambda tally: tally.run(self._instances(goal), SCREENED))
+    def screen(self, goal: Goal, deadline: float | None = None, count: int = SCREENED) -> Finding:
+        """The first instances, in exact arithmetic. Most false goals fail at the two generic ones."""
+        return self._guarded(goal, deadline, lambda tally: tally.run(self._instances(goal), count))
 
     def confirm(self, goal: Goal, deadline: float | None = None) -> Finding:
         """Five instances of several sizes, edges among them, in exact arithmetic and in mpmath."""

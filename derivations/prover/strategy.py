@@ -124,13 +124,19 @@ def prove(
     lemmas: Sequence[Proved] = (),
     deadline: float = inf,
     rounds: Sequence[Round] = ROUNDS,
+    is_false: Callable[[], bool] = lambda: False,
 ) -> Proved | None:
-    """A proof that the kernel accepted, or None. The search is bounded by work, so it repeats."""
+    """A proof that the kernel accepted, or None. The search is bounded by work, so it repeats.
+
+    `is_false` is asked once the early rounds have failed, and may call off the costly ones.
+    """
     with suppress(RecursionError, OutOfTime), until(min(deadline, current_deadline())):
         direct = _attempts(goal, lemmas, deadline, rounds)
-        early = islice(direct, EARLY_ROUNDS)
-        others = (_generalising(goal, deadline), direct, _contradicting(goal, deadline))
-        return next(filter(None, chain(early, *others if len(rounds) > EARLY_ROUNDS else ())), None)
+        early = next(filter(None, islice(direct, EARLY_ROUNDS)), None)
+        if early or len(rounds) <= EARLY_ROUNDS or is_false():
+            return early
+        late = chain(_generalising(goal, deadline), direct, _contradicting(goal, deadline))
+        return next(filter(None, late), None)
     check_time()  # a limit that the caller set around us is the caller's to answer
     return None
 
