@@ -36,12 +36,14 @@ from derivations.syntax.claims import Goal
 from derivations.syntax.clock import OutOfTime, check_time, current_deadline, until
 
 Forward = Callable[[Simplifier], Iterator[Step]]
+WORK = 10_000  # in each round
 
 
 class Round(NamedTuple):
     overlaps: int  # how many pairs of rules to complete
     fuel: int
     forward: tuple[Forward, ...] = ()
+    work: int = WORK
 
 
 ROUNDS = (
@@ -52,9 +54,11 @@ ROUNDS = (
     Round(200, 3, (consequences.invariants, consequences.dimensions)),
     Round(600, 3),
 )
-REFUTING = tuple(each._replace(forward=(*each.forward, consequences.contradictions)) for each in ROUNDS[:5])
+REFUTING = tuple(
+    each._replace(forward=(*each.forward, consequences.contradictions), work=3 * each.work)
+    for each in ROUNDS[:5]
+)
 EARLY_ROUNDS = 3
-WORK = 10_000  # in each round
 
 
 def _exists(search: Simplifier, fact: Fact) -> Iterator[Step]:
@@ -187,7 +191,7 @@ def _contradicting(goal: Goal, deadline: float) -> Iterator[Proved]:
 
 
 def _reaches(search: Simplifier, each: Round, lemmas: Sequence[Proved]) -> bool:
-    search.fuel, search.work = each.fuel, WORK
+    search.fuel, search.work = each.fuel, each.work
     search.next_round()
     for forward in (consequences.given, *each.forward):
         with suppress(Rejected):
@@ -200,5 +204,5 @@ def _reaches(search: Simplifier, each: Round, lemmas: Sequence[Proved]) -> bool:
             search.learn(*search.use(step))
     search.words.complete(each.overlaps)
     reached = all(map(search.prove, search.problem.wanted))
-    search.work = WORK  # for the side conditions of the certificate
+    search.work = each.work  # for the side conditions of the certificate
     return reached
