@@ -92,7 +92,8 @@ class Section:
                 with alarm(self.options.timeout):
                     judgement = self.judge.claim(claim)
                 result = recording.judged_claim(claim, judgement, self.options)
-                if any(step.verdict in FAILING for step in judgement.steps):
+                is_wanted = self.options.diagnose_mistakes or not result.ok
+                if is_wanted and any(step.verdict in FAILING for step in judgement.steps):
                     result = self._diagnosed(result, claim, judgement, perf_counter() - start)
                 if self.options.certificates and result.verdict == "proved":
                     result = self._certified(result, judgement)

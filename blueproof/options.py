@@ -21,6 +21,7 @@ class Options:
     sizes: Mapping[str, int] = field(default_factory=dict)
     only: tuple[str, ...] = ()
     certificates: bool = False  # whether results carry their proofs
+    diagnose_mistakes: bool = True  # whether a `mistake` that is caught gets a diagnosis
 
     def __post_init__(self) -> None:
         rules = {

@@ -75,6 +75,9 @@ def run(call: Namespace) -> int:
         call.digits, call.seed, call.timeout, call.require_proof, dict(call.size), (*call.only,)
     )
     page = html_file(call.html, [*call.paths, call.given])
+    if not (call.paths or page) and call.format in (None, "text"):
+        # The library's table says only that each mistake was caught.
+        options = replace(options, diagnose_mistakes=False)
     if call.certificates:
         from blueproof.certifying import CertificateFile
 
