@@ -173,12 +173,12 @@ class Judge:
                 return Ruling(step, "undecided", self.late)
         return Ruling.of_error(step, step.doubt) if step.doubt else ruling
 
-    def trial(self, goal: Goal, earlier: Sequence[Ruling], deadline: float) -> Verdict:
+    def trial(self, goal: Goal, earlier: Sequence[Ruling], deadline: float) -> Ruling:
         """On a goal that nobody claimed. Only whether it passes matters, so a hard proof is not sought."""
-        if self.asked(impossible_inverse, goal):
-            return "invalid"
         step, lemmas = Step(goal.relation, goal), [*self.lemmas, *_proofs(earlier)]
-        return self.examined(step, goal, lemmas, deadline, ROUNDS[:EARLY_ROUNDS]).verdict
+        if error := self.asked(impossible_inverse, goal):
+            return Ruling.of_error(step, error)
+        return self.examined(step, goal, lemmas, deadline, ROUNDS[:EARLY_ROUNDS])
 
     def examined(
         self,

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from math import fsum, isclose
 from operator import mul
 from typing import NamedTuple
@@ -29,6 +29,7 @@ MOST_PAIRED = 24
 LONGEST_WORD = 5
 NEW_TERMS = ("add a term", "replace a term", "replace the side")
 _NOTHING = s.number(0)
+_WEIGHTS = [at + 0.37 for at in range(6)]
 
 Pair = tuple[float, float]  # a scalar at the two instances
 
@@ -153,11 +154,11 @@ class Fitter:
         yield from (it for it in (*self.words.terms, *self.words.parts) if it.shape == shape)
         letters = [it for it in self.words.factors if it.free <= self.words.mentioned]
         letters += [s.transposed(it) for it in letters if s.is_inverse(it)]
-        level: list[t.Expr] = [it for it in letters if it.shape.rows is shape.rows]
+        level: Iterable[t.Expr] = [it for it in letters if it.shape.rows is shape.rows]
         seen: set[object] = set()
-        for _ in range(LONGEST_WORD):
+        for length in range(1, LONGEST_WORD + 1):
             fresh = []
-            for word in level[:MOST_WORDS]:
+            for word in islice(level, MOST_WORDS):
                 if not self.first.budget.spend():
                     return
                 value = self.first(word)
@@ -165,13 +166,18 @@ class Fitter:
                     seen.add(key)
                     fresh.append(word)
             yield from (word for word in fresh if word.shape == shape)
-            longer = (
-                t.Product((*s.factors(word), it), shape=Shape(shape.rows, it.shape.cols))
-                for word in fresh
-                for it in letters
-                if it.shape.rows is word.shape.cols and not (word.shape.cols is ONE is shape.cols)
-            )
-            level = list(islice(longer, MOST_WORDS))
+            # A word of the greatest length leads nowhere unless it has the shape already.
+            endings = [it for it in letters if length + 1 < LONGEST_WORD or it.shape.cols is shape.cols]
+            level = self._longer([it for it in fresh if not (it.shape.cols is ONE is shape.cols)], endings)
+
+    def _longer(self, words: list[t.Expr], letters: list[t.Expr]) -> Iterator[t.Expr]:
+        for word, letter in product(words, letters):
+            if letter.shape.rows is word.shape.cols:
+                longer = t.Product(
+                    (*s.factors(word), letter), shape=Shape(word.shape.rows, letter.shape.cols)
+                )
+                self.first.learn_product(longer, word, letter)
+                yield longer
 
     def recognised(self, value: Pair, *, plainly: bool = False) -> list[Coefficient]:
         """The simplest readings: a number, times at most two powers of scalars unless `plainly`."""
@@ -261,4 +267,4 @@ def _rounded(x: float) -> str:
 
 def _key(value: Value, word: t.Expr) -> object:
     """Alike for equal values, and seldom for others."""
-    return word.shape.cols, _rounded(sum(float(x) * (at + 0.37) for at, x in enumerate(entries(value)[:6])))
+    return word.shape.cols, _rounded(sum(map(mul, map(float, entries(value)), _WEIGHTS)))

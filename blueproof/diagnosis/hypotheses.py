@@ -77,6 +77,7 @@ def missing_hypotheses(suspect: Suspect, *, common_only: bool) -> list[Hypothesi
             if screen.passes(hypothesis, found):
                 checked += 1
                 found += [hypothesis] * all(suspect.holds(hypothesis.added_to(goal)) for goal in goals)
+                screen.counterexamples += suspect.refutations.get(hypothesis.added_to(broken).context, ())
     return found
 
 

@@ -12,7 +12,7 @@ from blueproof.diagnosis import sites as s
 from blueproof.diagnosis.edits import Edit
 from blueproof.diagnosis.fitting import Fitter
 from blueproof.diagnosis.screening import Screen
-from blueproof.diagnosis.sketch import Sketch, difference, is_zero
+from blueproof.diagnosis.sketch import Sketch, agree
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Goal
@@ -48,11 +48,11 @@ class Side:
     def passes(self, new: t.Expr) -> bool:
         if self.target is None:
             return self.screen.is_plausible(self.relation(new))
-        first, *others = self.sketches
-        if not is_zero(difference(first(new), first(self.target))):
+        first = self.sketches[0]
+        if not agree(first(new), first(self.target)):
             return False
-        gaps = (difference(sketch(new), sketch(self.target)) for sketch in others)
-        return all(gap is None or is_zero(gap) for gap in gaps)
+        others = (*self.screen.at_counterexample, *self.sketches[1:])
+        return all(agree(sketch(new), sketch(self.target)) is not False for sketch in others)
 
     def rearranged(self) -> Iterator[tuple[Edit, ...]]:
         found = edits.rearrangements(self.root)
@@ -92,18 +92,28 @@ class Side:
             yield from zip(edits.extra_terms(self.root, self.screen.suspect.words, inside_products=True))
             yield from zip(() if self.is_left else self.fitter.new_terms(self.root))
 
-    def twice(self) -> Iterator[tuple[Edit, ...]]:
+    @cached_property
+    def _first_edits(self) -> list[tuple[Edit, t.Expr]]:
+        """Those that a second edit may follow, with their results."""
         # Two edits of a left side that conforms are likelier to change the subject than to find a slip.
         if not self.fitter or (self.is_left and self.root.shape != UNSHAPED):
-            return
-        words = self.screen.suspect.words
-        firsts = [*edits.rearrangements(self.root), *repeating.everywhere(self.root, words)]
-        results = [(edit, edit.result) for edit in sorted(firsts, key=lambda it: it.cost) if edit.cost <= 2]
-        for first, root in results:
+            return []
+        found = [
+            *edits.rearrangements(self.root),
+            *repeating.everywhere(self.root, self.screen.suspect.words),
+        ]
+        return [(edit, edit.result) for edit in sorted(found, key=lambda it: it.cost) if edit.cost <= 2]
+
+    def rearranged_twice(self) -> Iterator[tuple[Edit, ...]]:
+        for first, root in self._first_edits:
+            assert self.fitter
             yield from ((first, it) for it in self.fitter.coefficients(root, guessing=False) if it.cost <= 4)
             yield from ((first, it) for it in edits.rearrangements(root) if first.cost + it.cost <= 3)
-        for first, root in results:
-            root = s.with_shapes(root)
+
+    def rearranged_and_extended(self) -> Iterator[tuple[Edit, ...]]:
+        words = self.screen.suspect.words
+        for first, result in self._first_edits:
+            root = s.with_shapes(result)
             conforms = self.target is not None and root.shape == self.target.shape
             yield from ((first, it) for it in edits.additions(root, words, conforms=conforms) if it.cost <= 3)
 

@@ -78,10 +78,9 @@ def is_hollow(repair: Repair, lines: list[t.Expr]) -> bool:
     if not side.sketches:
         return False
     sums = (site.node for site in s.sites(new)[1:] if side.is_left or isinstance(site.node, t.Sum))
-    known = {flat(site.node) for line in lines for site in s.sites(line) if isinstance(site.node, t.Sum)}
-    return any(
-        it.shape == UNSHAPED and is_zero(side.sketches[0](it)) and flat(it) not in known for it in sums
-    )
+    vanishing = {flat(it) for it in sums if it.shape == UNSHAPED and is_zero(side.sketches[0](it))}
+    written = (flat(site.node) for line in lines for site in s.sites(line) if isinstance(site.node, t.Sum))
+    return bool(vanishing and vanishing.difference(written))
 
 
 def _changes_the_subject(left: Side, edit: Edit) -> bool:

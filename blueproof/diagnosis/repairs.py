@@ -41,9 +41,11 @@ ROUNDS = (
     Round(Side.extended, None),
     Round(None, Side.extended, enough=4),
     Round(Side.with_new_term, None, enough=7),
-    Round(Side.twice, None),
+    Round(Side.rearranged_twice, None),
+    Round(Side.rearranged_and_extended, None),
     Round(None, Side.with_new_term),
-    Round(None, Side.twice),
+    Round(None, Side.rearranged_twice),
+    Round(None, Side.rearranged_and_extended),
 )
 
 

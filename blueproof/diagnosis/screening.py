@@ -29,6 +29,13 @@ class Screen:
         with ctx.workprec(self.arithmetic.bits):
             self.sketches = [sketch for each in self.instances for sketch in self._sketch(each)]
 
+    @cached_property
+    def at_counterexample(self) -> list[Sketch]:
+        """Where a step is true of generic values, only this tells a repair from an idle edit."""
+        found = self.suspect.ruling.counterexample
+        with ctx.workprec(self.arithmetic.bits):
+            return [*self._sketch(found.instance)] if found else []
+
     def _sketch(self, instance: Instance) -> Iterator[Sketch]:
         laws = self.suspect.scope.context.laws
         random = [it.symbol for it in self.suspect.scope.context.declarations if it.symbol.name in laws]

@@ -7,6 +7,7 @@ may let a wrong edit through. It only screens: what it passes gets the full chec
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from flint import arb, arb_mat, ctx
@@ -63,6 +64,11 @@ class Sketch:
                 value = None
             found = self.known[id(node)] = node, value
         return found[1]
+
+    def learn_product(self, whole: t.Expr, left: t.Expr, right: t.Expr) -> None:
+        """One multiplication, where the factors of `whole` would take several."""
+        with suppress(ValueError):
+            self.known[id(whole)] = whole, _product((self._defined(left), self._defined(right)))
 
     def _value(self, node: t.Expr) -> Value:
         match node:
@@ -145,6 +151,13 @@ def difference(a: Value, b: Value) -> Value:
         return None if a is None or b is None else a - b
     except ValueError:
         return None
+
+
+def agree(a: Value, b: Value) -> bool | None:
+    """None if either is undefined, or their shapes differ."""
+    if type(a) is type(b) is arb_mat and a.nrows() == b.nrows() and a.ncols() == b.ncols():
+        return bool(a.overlaps(b))
+    return None if (gap := difference(a, b)) is None else is_zero(gap)
 
 
 def entries(value: Value) -> list[arb]:

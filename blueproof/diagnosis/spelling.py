@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
@@ -57,6 +58,7 @@ def _read(text: str, scope: Scope, macros: Macros | None) -> t.Expr:
     return expr
 
 
+@lru_cache(256)  # each repair is compared with the same few lines
 def flat(node: t.Expr) -> str:
     """The same for two trees that differ only in spelling, grouping and the order of terms."""
 
@@ -96,7 +98,6 @@ class _Quoter(printing.TextPrinter):
     def learn(self, lines: Sequence[t.Expr], quotes_parts: bool) -> None:
         """Without `quotes_parts` it keeps only the author's names and mark for a transpose."""
         nodes = [site.node for line in lines for site in s.sites(line) if site.node.span.text]
-        quoted = nodes[::-1] if quotes_parts else []
         quoted = nodes[::-1] if quotes_parts else []
         self.originals: dict[tuple[type, Span], t.Node] = {(type(it), it.span): it for it in quoted}
         self.untouched = set(map(id, quoted))

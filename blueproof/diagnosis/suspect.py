@@ -15,11 +15,13 @@ from blueproof.judging import Judge, Judgement, Ruling
 from blueproof.results import FAILING, HOLDING, Verdict
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
-from derivations.syntax.claims import Claim, Goal, Step
+from derivations.syntax.claims import Claim, Context, Goal, Step
 from derivations.syntax.scope import Scope
 from derivations.syntax.source import InputError
 from derivations.syntax.steps import assuming, shaped, steps_and_ends
+from numeric import judging
 from numeric.evaluator import Instance
+from numeric.outcomes import Truth
 
 MOST_INSTANCES = 5  # two generic ones and three edges, which a passing check would draw too
 
@@ -30,6 +32,7 @@ class Suspect:
         self.at = next(at for at, ruling in enumerate(judgement.steps) if ruling.verdict in FAILING)
         self.ruling = judgement.steps[self.at]
         self.step = self.ruling.step
+        self.refutations: dict[Context, list[Instance]] = {}  # of the goals that were tried
 
     @cached_property
     def scope(self) -> Scope:
@@ -101,7 +104,14 @@ class Suspect:
         return None if isinstance(link, InputError) else Goal(scope.context, link, sides(link))
 
     def verdict(self, goal: Goal) -> Verdict:
-        return self.judge.trial(goal, self.judgement.steps, self.deadline)
+        """Repairs tend to fail alike, so what refuted one is tried on the next before anything is sought."""
+        known = self.refutations.setdefault(goal.context, [])
+        arithmetic = self.judge.examiner.arithmetic
+        if any(judging.Judge(goal, arithmetic).judge(it).truth is Truth.FALSE for it in known):
+            return "refuted"
+        ruling = self.judge.trial(goal, self.judgement.steps, self.deadline)
+        known += [ruling.counterexample.instance] if ruling.counterexample else []
+        return ruling.verdict
 
     def holds(self, goal: Goal) -> bool:
         return self.verdict(goal) in HOLDING
