@@ -8,6 +8,7 @@ from typing import Any
 
 from flint import arb, fmpq
 
+from numeric.matrices import Matrix, mapped
 from numeric.scalars import Extension, Scalar
 
 
@@ -16,9 +17,14 @@ class Certified:
     """Exact rationals, and balls of this many bits where a result is irrational."""
 
     bits: int
+    encloses: bool = False  # whether given matrices become balls too, which is quicker if they are large
 
     def number(self, x: Scalar) -> Scalar:
         return x
+
+    def given(self, a: Matrix) -> Matrix:
+        # A scalar may be an index or an exponent.
+        return mapped(arb, a) if self.encloses and len(a) * len(a[0]) > 1 else a
 
     @property
     def pi(self) -> Scalar:
@@ -41,6 +47,9 @@ class Floating:
 
     def number(self, x: Scalar) -> Scalar:
         return self.context.convert(x)
+
+    def given(self, a: Matrix) -> Matrix:
+        return mapped(self.context.convert, a)
 
     @property
     def pi(self) -> Scalar:

@@ -172,6 +172,10 @@ class Builder:
             yield start, False
             if not solvable:
                 continue
+            for each in due if len(start) * len(start[0]) > solving.MANY_UNKNOWNS else ():
+                with suppress(NoValue):
+                    if moved := solving.undone(known, name, start, each):
+                        yield moved, False
             with suppress(NoValue):
                 system = solving.System(known, name, start, due, chance, recipe.allowance)
                 if moved := solving.exact_step(system, start, chance, symmetric=self.mirror(name) == 1):

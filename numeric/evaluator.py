@@ -17,7 +17,7 @@ from derivations.syntax.claims import Context
 from derivations.syntax.sizes import Size
 from numeric import calculus, definite, moments, optima, polynomials, scalars
 from numeric import matrices as m
-from numeric.arithmetic import Arithmetic, Certified
+from numeric.arithmetic import Arithmetic
 from numeric.distributions import Family
 from numeric.matrices import Matrix
 from numeric.outcomes import Nonexistent, NoValue, Undefined, Unsure, check_time
@@ -176,8 +176,7 @@ class Evaluator:
             return [[self.one * self.instance.sizes[name]]]
         if name not in self.instance.values:
             raise Unsure(f"`{name}` has no value here")
-        given = self.instance.values[name]
-        return given if isinstance(self.arithmetic, Certified) else m.mapped(self.arithmetic.number, given)
+        return self.arithmetic.given(self.instance.values[name])
 
     def _value(self, expr: t.Expr) -> Matrix:
         match expr:

@@ -124,9 +124,13 @@ class Examiner:
         seed: int = 0,
         sizes: Mapping[str, int] | None = None,
         budget: Budget = THOROUGH,
+        *,
+        balls: bool = False,
     ) -> None:
         self.digits, self.seed, self.sizes, self.budget = digits, seed, dict(sizes or {}), budget
         self.arithmetic = Certified(ceil(2 * digits * log2(10)) + 300)
+        # Balls agree once they are as narrow as half of their bits.
+        self.balls = Certified(ceil(2 * digits * log2(10)), encloses=True) if balls else None
         self._judge: Judge | None = None  # the last one, since a goal is examined several times in a row
         self._samplers: dict[Context, Sampler] = {}
 
@@ -142,7 +146,7 @@ class Examiner:
 
     def _judge_of(self, goal: Goal) -> Judge:
         if self._judge is None or self._judge.goal is not goal:
-            self._judge = Judge(goal, self.arithmetic)
+            self._judge = Judge(goal, self.balls or self.arithmetic)
         return self._judge
 
     def screen(self, goal: Goal, deadline: float | None = None, count: int = SCREENED) -> Finding:
@@ -152,7 +156,9 @@ class Examiner:
     def confirm(self, goal: Goal, deadline: float | None = None) -> Finding:
         """Five instances of several sizes, edges among them, in exact arithmetic and in mpmath."""
         return self._guarded(
-            goal, deadline, lambda tally: tally.run(self._instances(goal), CONFIRMED, measuring=True)
+            goal,
+            deadline,
+            lambda tally: tally.run(self._instances(goal), CONFIRMED, measuring=not self.balls),
         )
 
     def search(self, goal: Goal, deadline: float | None = None) -> Finding:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import ctx
 
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import constant, sides
+from derivations.syntax.analysis import constant, rungs, sides
 from derivations.syntax.claims import Goal
 from numeric.arithmetic import Certified, Floating
 from numeric.calculus import DIGITS_PER_APPROACH
@@ -25,7 +25,6 @@ from numeric.requirements import residual, truth
 from numeric.work import Work
 
 MOST_OUTCOMES = 40
-RUNG = 25
 MOST_BITS = 60_000
 GUARD_DIGITS = 10
 SMALLEST_RESIDUAL_BITS = -1_000_000
@@ -50,13 +49,12 @@ class Judge:
         self.goal = goal
         self.roots = (goal.relation, *goal.granted)
         self.work = Work(*self.roots)
-        # Evaluating these in order keeps the recursion shallow, however many definitions rest on each other.
-        self.rungs = [each for each in self.work.nodes if isinstance(each, t.Named)][RUNG::RUNG]
+        self.rungs = rungs(self.work.nodes)
         # A claim that mentions 10^-70 may be wrong in the 140th digit.
         numbers = (constant(each) for each in self.work.nodes if isinstance(each, t.Number | t.Power))
         bits = max((max(abs(x.numerator), x.denominator).bit_length() for x in numbers if x), default=0)
         self.arithmetic = Certified(
-            min(arithmetic.bits + bits // 32 * 32 * 8, max(MOST_BITS, arithmetic.bits))
+            min(arithmetic.bits + bits // 32 * 32 * 8, max(MOST_BITS, arithmetic.bits)), arithmetic.encloses
         )
 
     @cached_property

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from math import prod
@@ -292,6 +293,10 @@ def inverse(a: Matrix) -> Matrix:
             return _for_elimination(a).inv().tolist()  # type: ignore[no-any-return]
         except ZeroDivisionError:
             raise Undefined("a matrix is singular") from None
+    if size > 10 and kinds(a) <= {fmpq, arb}:
+        # If FLINT cannot invert it, elimination tells a singular matrix from a doubtful one.
+        with suppress(ZeroDivisionError):
+            return arb_mat(a).inv().tolist()
     rows, pivots = echelon(beside(a, identity(size)), size)
     if len(pivots) < size:
         raise Undefined("a matrix is singular")

@@ -23,6 +23,7 @@ from numeric.scalars import ONE, Scalar
 from numeric.work import Allowance, work_of
 
 MOST_UNKNOWNS = 4000
+MANY_UNKNOWNS = 80  # beyond which a Jacobian costs far more than undoing a product
 CURVED = 2
 
 
@@ -117,6 +118,45 @@ def isolated(depends: Callable[[t.Node], frozenset[str]], relation: t.Relation, 
                 case _:
                     break
     return None
+
+
+def undone(known: Evaluator, name: str, start: Matrix, relation: t.Relation) -> Matrix | None:
+    """The start, moved to meet an equation in which the name stands once, as in `L name' R + B = C`."""
+    if not isinstance(relation, t.Compare) or relation.operator != "=":
+        return None
+    value = known.binding({name: start})
+    change: Matrix | None = m.subtract(value(relation.right), value(relation.left))
+    current: t.Node = relation
+    while change and m.is_exact(change):
+        places = [at for at, child in enumerate(current.children) if name in known.depends(child)]
+        match current, places:
+            case t.Symbol(), _:
+                return m.add(start, change)
+            case (t.Compare(), [1]) | (t.Negate(), _):
+                change = m.scale(-1, change)
+            case t.Transpose(), _:
+                change = m.transpose(change)
+            case t.Product(factors), [at]:
+                for factor in factors[:at]:
+                    change = change and _divided(value(factor), change)
+                for factor in factors[:at:-1]:
+                    change = change and _divided(m.transpose(value(factor)), m.transpose(change))
+                    change = change and m.transpose(change)
+            case t.Compare() | t.Sum() | t.Named(), [_]:
+                pass
+            case _:
+                return None
+        current = current.children[places[0]]
+        if change and (len(change), len(change[0])) != known.shape(current):
+            return None  # part of the product was 1 x 1, and only scaled the rest
+    return None
+
+
+def _divided(a: Matrix, b: Matrix) -> Matrix | None:
+    """Some `x` with `a x = b`."""
+    if len(a) == 1 == len(a[0]):
+        return m.multiply(m.inverse(a), b)
+    return found[0] if len(a) == len(b) and (found := m.solutions(a, b)) else None
 
 
 def exact_step(system: System, start: Matrix, chance: Random, *, symmetric: bool) -> Matrix | None:

@@ -42,10 +42,12 @@ def check(
     seed: int = 0,
     sizes: Mapping[str, int] | None = None,
     search: bool = True,
+    balls: bool = False,
     timeout: float | None = None,
 ) -> Finding:
     """Confirm every step in mpmath and, unless `search` is off, look widely for a counterexample.
 
+    With `balls`, certified balls take the place of mpmath, which is much quicker at large sizes.
     `instances` is the fewest on which mpmath or exact arithmetic confirmed any one step.
 
     >>> [claim] = read("let A, B : n x n\\nclaim: (AB)' = B'A'").claims
@@ -57,7 +59,8 @@ def check(
     for error in (getattr(theorem, "error", None), *(getattr(step, "goal", None) for step in steps)):
         if isinstance(error, InputError):
             raise error
-    examiner, deadline = Examiner(digits, seed, sizes), None if timeout is None else monotonic() + timeout
+    examiner = Examiner(digits, seed, sizes, balls=balls)
+    deadline = None if timeout is None else monotonic() + timeout
     findings = []
     for goal in theorem.goals:
         found = examiner.confirm(goal, deadline)

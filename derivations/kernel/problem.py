@@ -11,7 +11,7 @@ from derivations.kernel.facts import Fact, at_least_zero
 from derivations.kernel.lowering import Lowering, Note
 from derivations.kernel.scalars import Rejected
 from derivations.syntax import tree as t
-from derivations.syntax.analysis import sides, size_bounds
+from derivations.syntax.analysis import rungs, sides, size_bounds
 from derivations.syntax.claims import Goal
 from derivations.syntax.sizes import ONE
 
@@ -29,6 +29,9 @@ class Problem:
 
     @cached_property
     def wanted(self) -> tuple[Fact, ...]:
+        for each in rungs(t.walk(self.goal.relation)):
+            with suppress(Rejected):
+                self.lowering.noted(each)
         notes, facts = self.lowering.statement(self.goal.relation)
         return (*(note.fact for note in notes), *facts)
 

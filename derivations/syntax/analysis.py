@@ -19,6 +19,7 @@ HIGHEST_SIZE_DEGREE = 64
 MOST_SIZE_TERMS = 1000
 MOST_SIZE_BITS = 1000
 MOST_REMAINDERS = 1000
+RUNG = 25  # definitions
 
 
 def constant(expr: t.Expr) -> Fraction | None:
@@ -186,6 +187,11 @@ def sides(relation: t.Relation) -> tuple[t.Expr, ...]:
             return operand, *given, *parameters
         case t.ForAll():
             return ()
+
+
+def rungs(nodes: Iterable[t.Node]) -> list[t.Named]:
+    """Of a walk. Taking these in order keeps recursion shallow, however tall a tower of definitions is."""
+    return [each for each in nodes if isinstance(each, t.Named)][RUNG::RUNG]
 
 
 def random_names(expr: t.Node, random: Container[str]) -> frozenset[str]:

@@ -159,3 +159,19 @@ def test_instances_are_arrays_that_meet_the_assumptions():
 def test_instances_refuses_bad_input(declarations, options, error):
     with pytest.raises(error):
         next(numeric.instances(declarations, **options))
+
+
+@pytest.mark.parametrize("balls", [False, True])
+@pytest.mark.parametrize(("sign", "status"), [("-", "holds"), ("+", "fails")])
+def test_large_sizes(sign, status, balls):
+    gap = goal(CONSTRAINED, f"(C' - HX')(C' - HX')' = C'C {sign} H")
+    found = numeric.Examiner(sizes={"T": 30, "K": 14, "q": 2}, balls=balls).confirm(gap)
+    assert found.status == status
+    assert status == "fails" or found.method == ("certified balls" if balls else "mpmath")
+
+
+@pytest.mark.parametrize("equation", ["A B' = C", "C = A - 2 A' B A", "-(A B)' + A = C", "x'x B = C"])
+def test_a_name_with_many_entries_is_solved_for(equation):
+    declarations = "let A, C : n x n, symmetric, invertible\nlet B : n x n\nlet x : n x 1\nassume " + equation
+    [claim] = read(f"{declarations}\nclaim: {equation}").claims
+    assert numeric.check(claim, sizes={"n": 10}, search=False, balls=True).holds
