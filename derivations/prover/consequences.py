@@ -51,14 +51,11 @@ def _unpacked(search: Simplifier, fact: Fact) -> Iterator[Step]:
     if fact.kind == "injective" and subject == subject.T and words.partition(subject):
         with search.fuelled(0):
             search.learn(*search.use(axiom("semidefinite-invertible", A=subject)))
-    if (
-        fact.kind == "positive"
-        and (halves := words.partition(subject))
-        and subject.shape.rows.literal is None
-    ):
+    if fact.kind in order.ORDERS and (halves := words.partition(subject)) and not subject.shape.rows.literal:
         for first, second in (halves, halves[::-1]):
-            search.learn(*search.use(order.square("positive", first, subject)))
-            yield axiom("schur-definite", M=subject, Q=first, R=second)
+            search.learn(*search.use(order.square(fact.kind, first, subject)))
+            name = "schur-definite" if fact.kind == "positive" else "schur-semidefinite"
+            yield axiom(name, M=subject, Q=first, R=second)
     for half in words.partition(subject.T) or ():
         if fact.kind == "injective" and not words.partition(subject):
             yield axiom("injective-product", A=subject, B=half)
@@ -168,17 +165,22 @@ def _one_sided(search: Simplifier, relation: Poly) -> Iterator[Step]:
 def invariants(search: Simplifier) -> Iterator[Step]:
     """The trace, determinant and rank of each equation, and the sign of whatever a square is rewritten to."""
     present = {each.op for each in search.studied}
+    assumed = m.inside(*(fact.subject for fact, *_ in search.problem.given if fact.kind == "zero"))
+    names = [each for each in assumed if each.op in ("symbol", "symmetric") and not each.shape.is_scalar]
+    letters = dict.fromkeys(letter for each in names for letter in (each, m.transposed(each)))
     for lead, relation in list(search.words.rules.items()):
         side = m.spelt(lead) * relation.terms[lead]
         if "rank" in present and len(relation.terms) <= 2:
             yield from product_bounds(side)
+        for letter in letters if len(relation.terms) <= 3 and letters.keys() >= set(lead) else ():
+            if letter.shape == relation.shape.transposed:
+                yield traced(search.multiple(relation, right=Poly.of(letter)))
+                if "trace" in present and letter.shape.is_square and search.holds(injective(Poly.of(letter))):
+                    yield traced(search.multiple(relation, right=words.inverse(Poly.of(letter))))
         if relation.shape.is_square and all(
             each.op in ("symbol", "symmetric", "transpose", "kron") for each in lead
         ):
             yield traced(relation)
-            for letter in lead if "trace" in present else ():
-                if letter.shape == relation.shape and search.holds(injective(Poly.of(letter))):
-                    yield traced(search.multiple(relation, right=words.inverse(Poly.of(letter))))
             if "det" in present and len(relation.terms) <= 2:
                 yield by("congruence", "det", (side,), (side - relation,))
             for outer, weight in order.palindromes(search, lead):
@@ -195,11 +197,8 @@ def invariants(search: Simplifier) -> Iterator[Step]:
                 squares.append((m.apply("root", Poly.of(each.args[1])), Poly.of(each.args[0])))
             for outer, weight in squares:
                 for found in search.use(order.square("nonnegative", outer, weight)):
-                    yield (
-                        axiom("trace-nonnegative", A=found.subject)
-                        if value
-                        else axiom("real", A=weight, Z=outer)
-                    )
+                    yield axiom("trace-nonnegative", A=found.subject)
+                    yield axiom("real", A=weight, Z=outer)
     for name, law in search.problem.lowering.laws(
         *(arg for f in search.problem.wanted for arg in f.args)
     ).items():

@@ -52,18 +52,20 @@ def _of_blocks(search: Simplifier, matrix: Poly, first: Poly, second: Poly) -> I
         if search.is_zero(r.T * matrix * q):
             yield axiom("block-triangular", M=matrix, Q=q, R=r)
     if search.round and first.shape == second.shape and not any(corners(search, matrix)):
-        shears = [
-            (one + first * second.T * Scalar.of(sign), one - first * second.T * Scalar.of(sign))
-            for sign in (1, -1)
-        ]
-        ways = [(a, b) for a, b in shears if search.is_zero(first.T * a * matrix * b * second)]
+        ways = []
+        for shear in (
+            a * b.T * Scalar.of(sign) for a, b in ((first, second), (second, first)) for sign in (1, -1)
+        ):
+            similar = (one + shear) * matrix * (one - shear)
+            if search.is_zero(first.T * similar * second) or search.is_zero(second.T * similar * first):
+                ways.append((one + shear, one - shear))
         if search.plainly(injective(below := second.T * matrix * first)):
             ways.append(
                 (one + first * (first.T * (one - matrix) * first) * words.inverse(below) * second.T, one)
             )
         for left, right in ways[:1]:
+            search.learn(*search.use(axiom("det-product", A=left * matrix, B=right)))
             yield axiom("det-product", A=left, B=matrix)
-            yield axiom("det-product", A=left * matrix, B=right)
 
 
 def _of_word(matrix: Poly) -> Iterator[Step]:
@@ -133,8 +135,9 @@ def rank(search: Simplifier, each: Atom) -> Iterator[Step]:
             yield axiom("rank-gram", S=weight, A=outer)
     for first, second in corners(search, matrix):
         yield axiom("schur-rank", M=matrix, Q=first, R=second)
+    # Each further block nests one more pseudo-inverse, so simpler ways get the first rounds.
     for side in (matrix, matrix.T):
-        if halves := words.partition(side.T):
+        if (search.round > 1 or len(matrix.terms) == 2) and (halves := words.partition(side.T)):
             yield axiom("block-rank", Z=side, Q=halves[0], R=halves[1])
     if (letter := words.single(matrix)) and letter.op == "kron":
         yield axiom("kron-rank", A=letter.args[0], B=letter.args[1])

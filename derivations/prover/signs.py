@@ -226,7 +226,10 @@ def _tangents(_: Simplifier, subject: Poly) -> Iterator[Step]:
         yield axiom(f"{name}-tangent-strict", a=point)
 
 
-def _comparisons(_: Simplifier, subject: Poly) -> Iterator[Step]:
+def _comparisons(search: Simplifier, subject: Poly) -> Iterator[Step]:
+    norms = [operand for _, [operand] in all_written(search.problem, "norm")]
+    for left, right in permutations(norms, 2) if any(each.op == "root" for each in subject.atoms) else ():
+        yield axiom("norm-product", A=left, B=right)
     for each in subject.atoms:
         if each.op == "log" and (inner := words.single(each.args[0])) and inner.op == "det":
             for a, b in permutations((inner.args[0], m.identity(inner.args[0].shape.rows))):
@@ -238,6 +241,7 @@ def _comparisons(_: Simplifier, subject: Poly) -> Iterator[Step]:
             yield axiom("log-monotone", a=a.args[0], b=b.args[0])
             dets = [words.single(each.args[0]) for each in (a, b)]
             if dets[0] and dets[1] and dets[0].op == dets[1].op == "det":
+                yield axiom("det-monotone", A=dets[0].args[0], B=dets[1].args[0])
                 yield axiom("log-det-concave", A=dets[0].args[0], B=dets[1].args[0])
 
 
