@@ -5,9 +5,9 @@ A number is recognised by how it changes between two instances, which tells `n -
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, islice, product
 from math import fsum, isclose
 from operator import mul
@@ -103,14 +103,16 @@ class Fitter:
         rests = {(i, j): s.total(parts[:i] + parts[j:]) for i, j in sorted(places)}
         gaps = {place: self.gap(rest, self.first) for place, rest in rests.items()}
         shortest: list[t.Expr] = []
+        present = [*map(s.unsigned, parts)]
         for word in islice(self._products(self.target.shape), MOST_WORDS):
             shortest += [word] * (len(shortest) < MOST_PAIRED)
-            if word in map(s.unsigned, parts):
+            if word in present:
                 continue  # to add a multiple of a term is to change its coefficient
             if not self.first.budget.spend():
                 return
+            value = self.first(word)
             for (i, j), gap in gaps.items():
-                if not (a := proportion(gap, self.first(word))):
+                if not (a := proportion(gap, value)):
                     continue
                 if b := proportion(self.gap(rests[i, j], self.second), self.second(word)):
                     for coefficient in self.recognised((a, b), plainly=word.shape.is_scalar):
@@ -186,10 +188,11 @@ class Fitter:
         # Two instances may agree on `n - k` by chance, so a plain number is not the only reading.
         for one, (x, y) in [] if plainly else [((), (1.0, 1.0)), *self._powers]:
             for other, (z, _) in self._by_ratio.get(_rounded(a / x / (b / y)), ()):
+                if not (number := _fraction(a / x / z)):
+                    continue
                 scalars = [it for it, _ in one + other]
                 # With two long parts it could divide one side out and multiply the other in.
-                is_apt = len(set(scalars)) == len(scalars) and sum(s.length(it) > 3 for it in scalars) < 2
-                if is_apt and (number := _fraction(a / x / z)):
+                if len(set(scalars)) == len(scalars) and sum(s.length(it) > 3 for it in scalars) < 2:
                     found.append(Coefficient(number, one + other))
             if found and not one:
                 break
@@ -250,6 +253,7 @@ def _scalar_parts(site: Site, power: int = 1) -> Iterator[tuple[Site, int]]:
         yield site, power
 
 
+@lru_cache(256)
 def _fraction(x: float) -> Fraction | None:
     if not 1 / (2 * LARGEST_NUMBER) < abs(x) <= LARGEST_NUMBER:
         return None

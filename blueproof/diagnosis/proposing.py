@@ -12,7 +12,7 @@ from blueproof.diagnosis import sites as s
 from blueproof.diagnosis.edits import Edit
 from blueproof.diagnosis.fitting import Fitter
 from blueproof.diagnosis.screening import Screen
-from blueproof.diagnosis.sketch import Sketch, agree
+from blueproof.diagnosis.sketch import Sketch, agree, binds
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import sides
 from derivations.syntax.claims import Goal
@@ -45,14 +45,23 @@ class Side:
             else None
         )
 
+    @cached_property
+    def _trials(self) -> list[Sketch]:
+        """Under a binder the time goes on arithmetic, so there the small counterexample comes first."""
+        first, *others = self.sketches
+        small = self.screen.at_counterexample
+        is_costly = any(binds(site.node) for site in s.sites(self.root))
+        return [*small, first, *others] if is_costly else [first, *small, *others]
+
     def passes(self, new: t.Expr) -> bool:
         if self.target is None:
             return self.screen.is_plausible(self.relation(new))
-        first = self.sketches[0]
-        if not agree(first(new), first(self.target)):
-            return False
-        others = (*self.screen.at_counterexample, *self.sketches[1:])
-        return all(agree(sketch(new), sketch(self.target)) is not False for sketch in others)
+        for sketch in self._trials:
+            agrees = agree(sketch(new), sketch(self.target))
+            # An edit may be undefined at an edge, but not in general.
+            if agrees is False or (agrees is None and sketch is self.sketches[0]):
+                return False
+        return True
 
     def rearranged(self) -> Iterator[tuple[Edit, ...]]:
         found = edits.rearrangements(self.root)
@@ -97,6 +106,9 @@ class Side:
         """Those that a second edit may follow, with their results."""
         # Two edits of a left side that conforms are likelier to change the subject than to find a slip.
         if not self.fitter or (self.is_left and self.root.shape != UNSHAPED):
+            return []
+        # Where the step fails only at an edge, what passes is two edits that undo each other.
+        if all(agree(it(self.root), it(self.fitter.target)) for it in self.sketches[:2]):
             return []
         found = [
             *edits.rearrangements(self.root),

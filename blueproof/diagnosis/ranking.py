@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from blueproof.diagnosis import edits
 from blueproof.diagnosis import sites as s
 from blueproof.diagnosis.edits import Edit
@@ -12,25 +10,22 @@ from blueproof.diagnosis.proposing import Side
 from blueproof.diagnosis.sketch import is_zero
 from blueproof.diagnosis.spelling import flat
 from derivations.syntax import tree as t
+from derivations.syntax.lazy import lazy
 from derivations.syntax.sizes import UNSHAPED
 
 
-class Repair(NamedTuple):
-    side: Side
-    new: t.Expr
-    edits: tuple[Edit, ...]
+class Repair:
+    def __init__(self, side: Side, made: tuple[Edit, ...]) -> None:
+        self.side, self.edits, self.is_left = side, made, side.is_left
+        self.cost = sum([edit.cost for edit in made]) + side.is_left
+
+    @lazy
+    def new(self) -> t.Expr:
+        return self.edits[-1].result
 
     @property
     def relation(self) -> t.Relation:
         return self.side.relation(self.new)
-
-    @property
-    def is_left(self) -> bool:
-        return self.side.is_left
-
-    @property
-    def cost(self) -> int:
-        return sum(edit.cost for edit in self.edits) + self.is_left
 
     @property
     def growth(self) -> int:

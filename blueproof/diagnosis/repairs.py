@@ -55,54 +55,64 @@ class Search:
         self.copy: Repair | None = None
         self.tried: set[tuple[bool, str]] = set()
         self.checks = 0
+        self.passed: list[Repair] = []  # the screen
+        self.least = inf  # the lowest cost among those
+        self.deferred: list[Repair] = []  # too costly to be worth screening, unless the cheaper ones fail
 
     def run(self) -> tuple[list[Repair], Repair | None]:
         """The repairs, and any plain edit that copies the other side. Costlier ones only disguise a copy."""
-        screened: list[Repair] = []
         with ctx.workprec(BITS):
             editable = [side for side in editable_sides(self.screen) if side.target is None or side.sketches]
             for each in ROUNDS if self.screen.instances else ():
                 for side in editable:
                     if propose := each.left if side.is_left else each.right:
-                        screened += self._screened(side, propose(side))
-                if any(it.cost <= each.enough for it in screened):
-                    if (found := self._checked(screened)) or self.copy:
+                        self._gather(side, propose(side))
+                if self.passed and self.least <= each.enough:
+                    if (found := self._checked()) or self.copy:
                         return found, self.copy
-                    screened = []
-            return self._checked(screened), self.copy
+                    self.passed, self.deferred, self.least = [], [], inf
+            return self._checked(), self.copy
 
-    def _screened(self, side: Side, proposals: Iterable[tuple[Edit, ...]]) -> Iterator[Repair]:
+    def _gather(self, side: Side, proposals: Iterable[tuple[Edit, ...]]) -> None:
         floor = self.screen.budget.left - WORK_OF_LEFT if side.is_left else 0
         for made in proposals:
             if not self.screen.budget.spend() or self.screen.budget.left < floor:
                 return
-            if side.passes(new := made[-1].result):
-                yield Repair(side, new, made)
+            repair = Repair(side, made)
+            if repair.cost > self.least + MARGIN:
+                self.deferred.append(repair)
+            elif side.passes(repair.new):
+                self.passed.append(repair)
+                self.least = min(self.least, repair.cost)
 
-    def _checked(self, screened: Iterable[Repair]) -> list[Repair]:
+    def _checked(self) -> list[Repair]:
         found: list[Repair] = []
-        for repair in sorted(screened, key=lambda it: (it.cost, it.growth)):
-            if len(found) == MOST_REPAIRS or self.checks == MOST_CHECKS:
+        for cost in sorted({it.cost for it in (*self.passed, *self.deferred)}):
+            if (found and cost > found[0].cost + MARGIN) or (self.copy and cost > self.copy.cost):
                 break
-            if (found and repair.cost > found[0].cost + MARGIN) or (
-                self.copy and repair.cost > self.copy.cost
-            ):
-                break
-            if (
-                any(outshines(it, repair) for it in found)
-                or (key := (repair.is_left, flat(repair.new))) in self.tried
-            ):
-                continue
-            if self._is_other_side(repair):
-                self.copy = self.copy or (repair if repair.cost <= PLAIN_COPY else None)
-                continue
-            self.tried.add(key)
-            goal = None if is_hollow(repair, self.suspect.lines) else self.suspect.goal(repair.relation)
-            if goal and self.screen.answers_counterexample(goal):
-                self.checks += 1
-                found += [repair] * self.suspect.is_mended_by(goal)
-        # The right side is what the step asserts, so it is the likelier place.
-        return sorted(found, key=lambda it: it.is_left)
+            late = (it for it in self.deferred if it.cost == cost and self.screen.budget.left > 0)
+            level = [it for it in self.passed if it.cost == cost]
+            level += (it for it in late if it.side.passes(it.new))
+            for repair in sorted(level, key=lambda it: it.growth):
+                if len(found) == MOST_REPAIRS or self.checks == MOST_CHECKS:
+                    return found
+                if not any(outshines(it, repair) for it in found) and self._is_sound(repair):
+                    found.append(repair)
+        return found
+
+    def _is_sound(self, repair: Repair) -> bool:
+        """Whether it is new, worth reading, and passes the full check."""
+        if (key := (repair.is_left, flat(repair.new))) in self.tried:
+            return False
+        if self._is_other_side(repair):
+            self.copy = self.copy or (repair if repair.cost <= PLAIN_COPY else None)
+            return False
+        self.tried.add(key)
+        goal = None if is_hollow(repair, self.suspect.lines) else self.suspect.goal(repair.relation)
+        if not (goal and self.screen.answers_counterexample(goal)):
+            return False
+        self.checks += 1
+        return self.suspect.is_mended_by(goal)
 
     def _is_other_side(self, repair: Repair) -> bool:
         relation = self.suspect.relation

@@ -34,6 +34,8 @@ def diagnosed(
     with suppress(OutOfTime, RecursionError), until(suspect.deadline):
         result = replace(_with_shapes(result, suspect), notes=list(aftermath(suspect)))
         repairs, copy = Search(suspect).run() if _can_be_edited(suspect) else ([], None)
+        # The right side is what the step asserts, so it is the likelier place.
+        repairs.sort(key=lambda it: it.is_left)
         result = _pointed(result, suspect, repairs[0] if repairs else copy)
         line = suspect.step.span.line
         found = [_suggested(suspect, repair) for repair in repairs]

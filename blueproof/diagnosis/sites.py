@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from derivations.syntax import tree as t
@@ -41,7 +42,9 @@ class Site(NamedTuple):
             return new
         old, parent = self.node, self.above.node
         match parent:
-            # These two are spelt out only because they are most of the work of a search.
+            # These are spelt out only because they are most of the work of a search.
+            case t.Negate() | t.Transpose():
+                return self.above.put(type(parent)(new, span=parent.span))
             case t.Product(parts) | t.Sum(parts):
                 parts = tuple([new if it is old else it for it in parts])
                 return self.above.put(type(parent)(parts, span=parent.span))
@@ -51,10 +54,10 @@ class Site(NamedTuple):
 def operands(node: t.Node) -> tuple[t.Expr, ...]:
     """The children that an author may have got wrong: no bound variable, and nothing inside a definition."""
     match node:
-        case t.Product(parts) | t.Sum(parts):
-            return parts
         case t.Symbol() | t.Named() | t.Unit():
             return ()
+        case t.Product(parts) | t.Sum(parts):
+            return parts
         case t.Entry(inner) | t.Element(inner) | t.Derivative(_, inner) | t.Summation(_, inner):
             return (inner,)
         case t.Optimum(objective=inner) | t.Limit(body=inner):
@@ -76,6 +79,7 @@ def _has_mark(node: t.Node) -> bool:
     return isinstance(node, t.Power) and constant(node.exponent) is not None
 
 
+@lru_cache(1024)  # the same few words are measured at every site
 def length(node: t.Expr) -> int:
     """Roughly the number of symbols and marks that it takes to write."""
     if _has_mark(node):

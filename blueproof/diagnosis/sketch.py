@@ -21,6 +21,7 @@ from numeric.evaluator import Evaluator
 from numeric.outcomes import NoValue
 
 BITS = 128
+MOST_EDITED = 200  # nodes remembered. Few are met again, and thousands would keep the garbage collector busy
 # In units of one edit screened: what it costs to hand an edited part to the general evaluator.
 WORK_OF_FUNCTION, WORK_OF_BINDER = 4, 16
 
@@ -55,31 +56,37 @@ class Sketch:
     def __init__(self, evaluator: Evaluator, budget: Budget) -> None:
         self.evaluator, self.budget = evaluator, budget
         self.known: dict[int, tuple[t.Expr, Value]] = {}
+        self.edited: dict[int, tuple[t.Expr, Value]] = {}
 
     def __call__(self, node: t.Expr) -> Value:
-        if (found := self.known.get(id(node))) is None:
+        memo = self.edited if node.shape is UNSHAPED else self.known
+        if (found := memo.get(id(node))) is None:
+            if len(self.edited) > MOST_EDITED:
+                self.edited.clear()
             try:
                 value = _plain(self._value(node))
             except (ValueError, ZeroDivisionError, NoValue, InputError):
                 value = None
-            found = self.known[id(node)] = node, value
+            found = memo[id(node)] = node, value
         return found[1]
 
     def learn_product(self, whole: t.Expr, left: t.Expr, right: t.Expr) -> None:
         """One multiplication, where the factors of `whole` would take several."""
         with suppress(ValueError):
-            self.known[id(whole)] = whole, _product((self._defined(left), self._defined(right)))
+            self.known[id(whole)] = whole, _product((self(left), self(right)))
 
     def _value(self, node: t.Expr) -> Value:
         match node:
             case t.Product(factors):
-                return _product(map(self._defined, factors))
+                return _product(map(self, factors))
             case t.Sum((first, *rest)):
                 return sum(map(self._defined, rest), self._defined(first))
             case t.Negate(operand):
                 return -self._defined(operand)
             case t.Transpose(operand):
                 return value if type(value := self._defined(operand)) is arb else value.transpose()
+            case t.Number(exact):
+                return arb(exact.numerator) / exact.denominator
             case t.Identity(True):
                 return arb(1)
             case t.Zero():
@@ -117,10 +124,14 @@ class Sketch:
             self.budget.spend(2)
             inference = Inference()
             node = inference.settled(inference.shaped(node))
-            binds = isinstance(node, t.Moment | t.Derivative | t.At | t.Summation | t.Optimum | t.Limit)
-            self.budget.spend(WORK_OF_BINDER * binds + WORK_OF_FUNCTION * bool(s.operands(node)))
+            self.budget.spend(WORK_OF_BINDER * binds(node) + WORK_OF_FUNCTION * bool(s.operands(node)))
         with ctx.workprec(self.evaluator.arithmetic.bits):
             return arb_mat(self.evaluator(node))
+
+
+def binds(node: t.Node) -> bool:
+    """Whether its operand has to be evaluated afresh, and at many points."""
+    return isinstance(node, t.Moment | t.Derivative | t.At | t.Summation | t.Optimum | t.Limit)
 
 
 def _plain(value: Value) -> Value:
@@ -133,14 +144,16 @@ def _product(values: Iterable[Value]) -> Value:
     """A row that cannot follow what is before it starts a scalar, as in `A x'y`."""
     scale, waiting = None, list[Value]()
     for value in values:
-        if type(value) is arb_mat and waiting and (value.nrows() > 1 or waiting[-1].ncols() == 1):
-            value = _plain(waiting.pop() * value)
-        if type(value) is arb_mat:
-            waiting.append(value)
-        elif value is None:
+        if value is None:
             return None
-        else:
-            scale = value if scale is None else scale * value
+        if type(value) is arb_mat:
+            if waiting and (value.nrows() > 1 or waiting[-1].ncols() == 1):
+                value = waiting.pop() * value
+            if value.nrows() > 1 or value.ncols() > 1:
+                waiting.append(value)
+                continue
+            value = value[0, 0]
+        scale = value if scale is None else scale * value
     if len(waiting) != 1:
         return None if waiting else scale
     return waiting[0] if scale is None else waiting[0] * scale
