@@ -15,6 +15,7 @@ from numeric.arithmetic import Certified
 from numeric.coincidences import can_jump, coincidences, denials, large_size
 from numeric.evaluator import Instance
 from numeric.findings import Counterexample, Finding
+from numeric.idle import without_idle_names
 from numeric.judging import Judge, Measurement
 from numeric.outcomes import OutOfTime, TooLarge, Truth, until
 from numeric.sampling import THOROUGH, Budget, Sampler
@@ -151,15 +152,21 @@ class Examiner:
 
     def screen(self, goal: Goal, deadline: float | None = None, count: int = SCREENED) -> Finding:
         """The first instances, in exact arithmetic. Most false goals fail at the two generic ones."""
-        return self._guarded(goal, deadline, lambda tally: tally.run(self._instances(goal), count))
+        return self._first(goal, deadline, count, measuring=False)
 
     def confirm(self, goal: Goal, deadline: float | None = None) -> Finding:
         """Five instances of several sizes, edges among them, in exact arithmetic and in mpmath."""
-        return self._guarded(
-            goal,
-            deadline,
-            lambda tally: tally.run(self._instances(goal), CONFIRMED, measuring=not self.balls),
-        )
+        return self._first(goal, deadline, CONFIRMED, measuring=not self.balls)
+
+    def _first(self, goal: Goal, deadline: float | None, count: int, *, measuring: bool) -> Finding:
+        def run(tally: Tally) -> None:
+            tally.run(self._instances(tally.judge.goal), count, measuring=measuring)
+
+        # Only a pass can do without the idle names: a counterexample must give values to them all.
+        lean = without_idle_names(goal)
+        if lean is not goal and (found := self._guarded(lean, deadline, run)).holds:
+            return found
+        return self._guarded(goal, deadline, run)
 
     def search(self, goal: Goal, deadline: float | None = None) -> Finding:
         """The wide search for a counterexample, for a goal that has no proof."""

@@ -14,6 +14,7 @@ import numeric
 from derivations.syntax.analysis import sides
 from derivations.syntax.reader import read
 from derivations.syntax.source import InputError
+from numeric.sampling import BRIEF
 
 CONSTRAINED = """
 let X : T x K, full column rank
@@ -175,3 +176,21 @@ def test_a_name_with_many_entries_is_solved_for(equation):
     declarations = "let A, C : n x n, symmetric, invertible\nlet B : n x n\nlet x : n x 1\nassume " + equation
     [claim] = read(f"{declarations}\nclaim: {equation}").claims
     assert numeric.check(claim, sizes={"n": 10}, search=False, balls=True).holds
+
+
+@pytest.mark.parametrize(
+    ("other", "claim", "status"),
+    [
+        ("", "A0' = A0", "holds"),
+        ("", "A0 A1 = A1 A0", "fails"),
+        ("let S : n x n, positive definite, skew-symmetric", "A0' = A0", "no instance"),
+        ("assume A7'A7 = -I", "A0' = A0", "no instance"),
+        ("let X : n x (n + 1), full column rank", "A0' = A0", "no instance"),
+    ],
+)
+def test_many_idle_names_change_no_finding(other, claim, status):
+    names = [f"A{at}" for at in range(20)]
+    stated = goal(f"let {', '.join(names)} : n x n, symmetric\n{other}", claim)
+    found = numeric.Examiner(budget=BRIEF).confirm(stated)
+    assert found.status == status
+    assert not found.counterexample or list(found.counterexample.values) == names
