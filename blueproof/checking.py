@@ -79,7 +79,7 @@ class Section:
             result = self._checked(self.unchecked.pop(position))
             if result.verdict == "tested" and (earlier := [at for at in self.unchecked if at < position]):
                 for at in earlier:
-                    self._checked(self.unchecked.pop(at))
+                    self._checked(self.unchecked.pop(at).in_full())
                 result = self._checked(self.claims[position])
         return result
 

@@ -26,6 +26,13 @@ def test_only_the_section_that_is_needed_is_read():
         assert file.readlines()[span.line - 1] == "claim amemiya.1.4.22:\n"
 
 
+def test_other_claims_of_that_section_are_read_on_demand():
+    [script] = library.scripts(lambda label: label == "amemiya.1.4.22")
+    [whole] = library.scripts(lambda label: label in [claim.label for claim in script.claims])
+    assert [claim.label for claim in script.claims if claim.steps] == ["amemiya.1.4.22"]
+    assert [claim.in_full().goals for claim in script.claims] == [claim.goals for claim in whole.claims]
+
+
 def test_a_theorem():
     best = theorem("1.4.16")
     assert best.source == "Amemiya (1985), Advanced Econometrics, equation 1.4.16"

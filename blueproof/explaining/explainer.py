@@ -75,7 +75,7 @@ def _place(claim: Claim) -> tuple[str, int, str]:
 class _Explainer:
     def __init__(self, section: Sequence[Claim], options: Options, depth: Depth) -> None:
         self.timeout, self.depth = options.timeout, depth
-        self.proofs = Proofs(section, options.timeout)
+        self.proofs = Proofs([claim.in_full() for claim in section], options.timeout)
         self.examiner = Examiner(options.digits, options.seed, options.sizes)
 
     def explained(self, claim: Claim, result: ClaimResult) -> Explanation:

@@ -22,7 +22,7 @@ def labels() -> list[str]:
 
 
 def scripts(wanted: Callable[[str], bool] = lambda label: True) -> list[Script]:
-    """Only the sections that hold a wanted label are parsed, so one theorem costs the same in any library."""
+    """Only wanted claims and their scopes are parsed, so one theorem costs the same in any library."""
     found = []
     for path in files():
         preamble, *sections = parts = _BEFORE_SECTION.split(path.read_text(encoding="utf-8"))
@@ -30,5 +30,5 @@ def scripts(wanted: Callable[[str], bool] = lambda label: True) -> list[Script]:
         if needed:
             # Blank lines stand for the other sections, to keep the line numbers.
             kept = (part if part in needed else "\n" * part.count("\n") for part in sections)
-            found.append(read(preamble + "".join(kept), str(path)))
+            found.append(read(preamble + "".join(kept), str(path), wanted=wanted))
     return found

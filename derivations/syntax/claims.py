@@ -135,6 +135,11 @@ class Claim:
     argument: Argument | None = field(default=None, repr=False)
     scope: Scope | None = field(default=None, repr=False, compare=False)
     macros: Macros | None = field(default=None, repr=False, compare=False)  # only a document has them
+    # For a claim of which only the label was read, since it may never be needed: what reads the rest.
+    deferred: Callable[[], Claim] | None = field(default=None, repr=False, compare=False)
+
+    def in_full(self) -> Claim:
+        return replace(self.deferred(), section=self.section) if self.deferred else self
 
     @property
     def goals(self) -> tuple[Goal, ...]:

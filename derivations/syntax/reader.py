@@ -8,9 +8,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,8 +43,13 @@ class Statement(NamedTuple):
     notes: tuple[str, ...]  # the `##` lines above it
 
 
-def read(text: str, name: str = "<text>", scope: Scope | None = None) -> Script:
-    """`scope` is what stands in front of the text, as with `--given`."""
+def read(
+    text: str,
+    name: str = "<text>",
+    scope: Scope | None = None,
+    wanted: Callable[[str], bool] = lambda label: True,
+) -> Script:
+    """`scope` is what stands in front of the text, as with `--given`. A label not `wanted` is deferred."""
     scope = scope or Scope()
     shared: Scope | None = None
     section = ""
@@ -59,7 +65,7 @@ def read(text: str, name: str = "<text>", scope: Scope | None = None) -> Script:
             scope = shared = shared or scope
             section = " ".join(statement.body.text.partition("#")[0].split())
         elif statement.keyword in ("claim", "mistake"):
-            claim = replace(read_claim(statement, scope), section=section)
+            claim = replace(_claim_if_wanted(statement, scope, wanted), section=section)
             if claim.label and labels.setdefault(claim.label, claim.span.line) != claim.span.line:
                 message = f"the label `{claim.label}` is already used on line {labels[claim.label]}"
                 claim = replace(claim, steps=(), ends=(), error=InputError("syntax", message, claim.span))
@@ -72,6 +78,13 @@ def read(text: str, name: str = "<text>", scope: Scope | None = None) -> Script:
             errors.append(error)
             scope = scope if harmless else replace(scope, broken=scope.broken or error)
     return Script(tuple(claims), tuple(errors), scope)
+
+
+def _claim_if_wanted(statement: Statement, scope: Scope, wanted: Callable[[str], bool]) -> Claim:
+    head = _LABEL.match(statement.body.text)
+    if head and not wanted(head[1]):
+        return Claim(statement.span, head[1], deferred=partial(read_claim, statement, scope))
+    return read_claim(statement, scope)
 
 
 def _unknown_keyword(statement: Statement) -> tuple[InputError, bool]:

@@ -102,7 +102,7 @@ class Inference:
         elif isinstance(result, t.Element):
             result = self.shaped(self.element(result))
         else:
-            result = replace(result, shape=self.shape(result))
+            result = result.with_shape(self.shape(result))
         self.open[id(result)] = result
         return result  # type: ignore[no-any-return]
 
@@ -207,7 +207,7 @@ class Inference:
                 self.require([(shape.cols, rows)], "these cannot be multiplied", span, last, factor)
                 shape, last = Shape(shape.rows, cols), factor
             at += 1
-        return replace(product, factors=tuple(factors), shape=shape)
+        return t.Product(tuple(factors), shape=shape, span=product.span)
 
     def scalar_run(self, factors: list[t.Expr], start: int) -> int | None:
         shapes = ((end, self.now(factors[end])) for end in range(start, len(factors)))

@@ -71,6 +71,9 @@ class Node:
             return self
         return type(self)(*parts, shape=self.shape, span=self.span)
 
+    def with_shape(self, shape: Shape) -> Self:
+        return type(self)(*self.parts, shape=shape, span=self.span)
+
     def __hash__(self) -> int:
         return self._hash
 
@@ -390,7 +393,8 @@ def walk(*roots: Node) -> Iterator[Node]:
         elif current not in seen:
             seen.add(current)
             pending.append((current, True))
-            pending.extend((child, False) for child in reversed(current.children))
+            for child in reversed(current.children):
+                pending.append((child, False))
 
 
 def rewriter(change: Callable[[Node], Node]) -> Callable[[N], N]:
@@ -410,7 +414,7 @@ def resized(current: Node, sizes: dict[str, Size]) -> Node:
     shape = current.shape.substitute(sizes)
     if isinstance(current, Index | Dimension):
         return replace(current, shape=shape, size=current.size.substitute(sizes))
-    return current if shape == current.shape else replace(current, shape=shape)
+    return current if shape == current.shape else current.with_shape(shape)
 
 
 def unfolded(expr: Expr) -> Expr:
