@@ -45,7 +45,6 @@ def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
         return
     yield axiom("penrose", U=matrix)
     if matrix.shape.is_square and not matrix.shape.is_scalar:
-        yield axiom("pinv-symmetric", A=matrix)
         gaps = [each.subject for each in search.known(["nonnegative", "positive"], matrix)]
         parts = [matrix - gap for gap in gaps if gap != matrix and gap.terms.keys() >= matrix.terms.keys()]
         for part in parts + (words.terms(matrix) if 1 < len(matrix.terms) <= 3 else []):

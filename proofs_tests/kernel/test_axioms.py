@@ -6,6 +6,8 @@ import pytest
 
 import numeric
 from derivations.kernel import axioms
+from derivations.kernel.reductions import REDUCTIONS
+from derivations.kernel.rules import RULES
 from derivations.syntax.reader import read
 
 SCRIPT = read(axioms.PATH.read_text(encoding="utf-8"))
@@ -41,3 +43,10 @@ def test_an_axiom_fails_without_any_one_of_its_premises(label, at):
     assert any(
         examiner.search(weakened(goal), float("inf")).status == "fails" for goal in AXIOMS[label].goals
     )
+
+
+def test_the_manual_counts_what_is_trusted():
+    manual = (axioms.PATH.parents[2] / "docs" / "proofs.md").read_text(encoding="utf-8")
+    assert f"| {len(AXIOMS)} textbook facts" in manual
+    assert all(f"`{name}`" in manual for name in (*RULES, *REDUCTIONS))
+    assert f" {len(RULES) + 1} rules" in manual  # `lemma` takes a proof, so it is not in the table of rules
