@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING, TypeVar
 from blueproof.options import Options
 from blueproof.results import FAILING, HOLDING, VERDICTS, Verdict
 from derivations.prover import impossible_inverse, prove, taken_for_granted, why_meaningless
-from derivations.prover.strategy import EARLY_ROUNDS, ROUNDS, Round
+from derivations.prover.strategy import EARLY_ROUNDS, ROUNDS
 from derivations.syntax.analysis import conditions, sides
 from derivations.syntax.claims import Claim, Goal, Step
 from derivations.syntax.clock import OutOfTime
 from derivations.syntax.source import Fault, InputError
 from derivations.syntax.tree import Relation
 from numeric import Counterexample, Examiner, Finding
-from numeric.examiner import LEAST_SEARCHED
+from numeric.examiner import CONFIRMED, LEAST_SEARCHED, SCREENED
 
 if TYPE_CHECKING:
     from derivations.kernel.proof import Proved
@@ -178,15 +178,10 @@ class Judge:
         step, lemmas = Step(goal.relation, goal), [*self.lemmas, *_proofs(earlier)]
         if error := self.asked(impossible_inverse, goal):
             return Ruling.of_error(step, error)
-        return self.examined(step, goal, lemmas, deadline, ROUNDS[:EARLY_ROUNDS])
+        return self.examined(step, goal, lemmas, deadline, is_trial=True)
 
     def examined(
-        self,
-        step: Step,
-        goal: Goal,
-        lemmas: Sequence[Proved],
-        deadline: float,
-        rounds: Sequence[Round] = ROUNDS,
+        self, step: Step, goal: Goal, lemmas: Sequence[Proved], deadline: float, *, is_trial: bool = False
     ) -> Ruling:
         def ruled(verdict: Verdict, finding: Finding) -> Ruling:
             found = finding.counterexample
@@ -196,20 +191,25 @@ class Judge:
             """The wide search opens with these instances, so it will find the same failure."""
             return self.examiner.screen(goal, deadline, LEAST_SEARCHED).status == "fails"
 
-        first = self.examiner.screen(goal, deadline)
+        def confirmed() -> Finding:
+            """A trial has seen these instances already. mpmath would add only a residual, to show nobody."""
+            return first if is_trial else self.examiner.confirm(goal, deadline)
+
+        first = self.examiner.screen(goal, deadline, CONFIRMED if is_trial else SCREENED)
         if first.status == "fails":
             return ruled("refuted", first)
+        rounds = ROUNDS[:EARLY_ROUNDS] if is_trial else ROUNDS
         # Half of the time is kept back, so that a hard proof cannot crowd out an easy refutation.
         proof = self.asked(prove, goal, lemmas, (monotonic() + deadline) / 2, rounds, is_false)
         if proof is None:
             wide = self.examiner.search(goal, deadline)
-            last = self.examiner.confirm(goal, deadline) if wide.status == "holds" else wide
+            last = confirmed() if wide.status == "holds" else wide
             if last.status == "fails":
                 return ruled("refuted", last)
             if not _held(last):
                 return ruled("undecided", last)
             return replace(ruled("tested", last), confirmed=True, searched=wide.instances)
-        precise = self.examiner.confirm(goal, deadline)
+        precise = confirmed()
         last = precise if precise.status == "fails" or _held(precise) else first
         if last.status != "fails" and not _held(last):
             last = self.examiner.search(goal, deadline)

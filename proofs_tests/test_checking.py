@@ -11,6 +11,7 @@ import blueproof
 from blueproof import check, judging
 from blueproof.checking import check_scripts
 from blueproof.options import Options
+from derivations.prover import strategy
 from derivations.syntax.reader import read
 from derivations.syntax.source import InputError
 from numeric import Examiner, Finding
@@ -126,6 +127,18 @@ def test_a_proof_that_the_numbers_refute_never_passes(monkeypatch):
     monkeypatch.setattr(Examiner, "screen", lambda *arguments: Finding("holds", instances=2))
     for claim in check(SQUARE + "claim: AB = BA\nmistake: AB = BA").claims:
         assert (claim.verdict, claim.ok, claim.message) == ("undecided", False, judging.DISAGREEMENT)
+
+
+def test_a_claim_that_fails_at_an_early_edge_is_spared_the_costly_rounds(monkeypatch):
+    monkeypatch.setattr(strategy, "_generalising", lambda *arguments: pytest.fail("a costly round began"))
+    assert only_claim("let X : n x k\nassume n > k\nclaim: X'X is positive definite").verdict == "refuted"
+
+
+@pytest.mark.parametrize("wanted", [True, False])
+def test_only_caught_mistakes_can_go_without_a_diagnosis(wanted):
+    script = read(SQUARE + "mistake: (AB)' = A'B'\nclaim: (AB)' = A'B'")
+    mistake, claim = check_scripts([script], Options(diagnose_mistakes=wanted)).claims
+    assert (mistake.ok, bool(mistake.suggestions), bool(claim.suggestions)) == (True, wanted, True)
 
 
 @pytest.mark.parametrize("error", [ZeroDivisionError, RecursionError])
