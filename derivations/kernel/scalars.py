@@ -135,7 +135,8 @@ class Scalar:
         return digest((sorted(numbers), self.divisors))
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.terms))
+        # Numerators tell multiples of one polynomial apart, and hash far more quickly than fractions.
+        return hash(frozenset(zip(self.terms, map(fmpq.numer, self.terms.values()), strict=True)))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scalar) and self.terms == other.terms and self.divisors == other.divisors
