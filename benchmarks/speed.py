@@ -16,6 +16,7 @@ import subprocess
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -172,6 +173,10 @@ ROWS = {
 }
 
 
+def _figures(row: str, files: Sequence[Path]) -> list[Figure]:
+    return list(ROWS[row](files))
+
+
 def _machine() -> str:
     peers = ", ".join(f"{name} {version(name)}" for name in ("sympy", "mpmath", "python-flint"))
     system = f"{platform.system()} {platform.machine()} with {os.cpu_count()} cores"
@@ -184,10 +189,11 @@ def main() -> None:
     parser.add_argument("--row", action="append", choices=ROWS, help="only this row")
     call = parser.parse_args()
     print(_line("work", "blueproof", "beside", "ratio", "target", "holds"))
-    print(_line(*["---"] * 6))
+    print(_line(*["---"] * 6), flush=True)
     for name in call.row or ROWS:
-        for figure in ROWS[name](call.files):
-            print(figure, flush=True)
+        # A new process, so that no row finds our caches filled by another.
+        with ProcessPoolExecutor(1) as process:
+            print(*process.submit(_figures, name, call.files).result(), sep="\n", flush=True)
     print(f"\nMeasured with {_machine()}.")
 
 
