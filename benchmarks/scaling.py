@@ -9,7 +9,7 @@ import tracemalloc
 from collections.abc import Callable
 from time import process_time
 
-from cold_start import Cost
+from cold_start import ENVIRONMENT, Cost
 
 from blueproof import check
 
@@ -58,20 +58,26 @@ def seconds_to_prove(text: str) -> float:
     return seconds
 
 
-def _measured(kind: str, count: int) -> Cost:
+def _measured(what: str, kind: str, count: int) -> float:
     write, _ = KINDS[kind]
     seconds_to_prove(write(2))  # for the imports
+    if what == "seconds":
+        return seconds_to_prove(write(count))
     tracemalloc.start()
     seconds_to_prove(write(count))
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return Cost(min(seconds_to_prove(write(count)) for _ in range(RUNS)), peak / 1e6)
+    return tracemalloc.get_traced_memory()[1] / 1e6
 
 
 def cost(kind: str, count: int) -> Cost:
-    """In a new process, so that no size inherits the caches or the heap of another."""
-    return Cost(*map(float, subprocess.check_output([sys.executable, __file__, kind, str(count)]).split()))
+    """Each run is a new process, so that it inherits neither the caches nor the heap of another."""
+
+    def run(what: str) -> float:
+        return float(
+            subprocess.check_output([sys.executable, __file__, what, kind, str(count)], env=ENVIRONMENT)
+        )
+
+    return Cost(min(run("seconds") for _ in range(RUNS)), run("megabytes"))
 
 
 if __name__ == "__main__":
-    print(*_measured(sys.argv[1], int(sys.argv[2])))
+    print(_measured(sys.argv[1], sys.argv[2], int(sys.argv[3])))
