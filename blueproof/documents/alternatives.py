@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from blueproof.documents import prose
 from blueproof.documents.names import Earlier, with_laws
 from blueproof.documents.readings import Link, Reading
 from derivations.syntax import tree as t
@@ -14,6 +15,7 @@ from derivations.syntax.claims import Alternative, Context, Declaration, Goal
 from derivations.syntax.scope import Scope
 from derivations.syntax.source import InputError
 from derivations.syntax.steps import assuming, shaped
+from derivations.syntax.substitution import written
 
 _MOST_CONDITIONS = 4
 _MOST_IDLE_NAMES = 25
@@ -41,7 +43,7 @@ def goal_given(reading: Reading, premises: Sequence[t.Relation]) -> Goal:
     if premises:
         if not any(map(_is_about_chance, (reading.written, *premises))):
             scope = _at_one_outcome(scope)
-        scope = assuming(scope, [(premise,) for premise in premises])
+        scope = assuming(_allowing_zero(scope, premises), [(premise,) for premise in premises])
         [relation], scope = shaped((reading.written,), scope)
     if isinstance(relation, InputError):
         raise relation
@@ -64,6 +66,16 @@ def _needed(context: Context, relation: t.Relation) -> Context:
     return replace(context, declarations=tuple(each for each in context.declarations if not is_idle(each)))
 
 
+def _allowing_zero(scope: Scope, premises: Sequence[t.Relation]) -> Scope:
+    """The case `lambda = 0` is often taken of a `lambda` that is otherwise positive."""
+    cases = (it for it in premises if isinstance(it, t.Compare) and it.operator == "=")
+    zeros = {it.left for it in cases if isinstance(it.right, t.Zero) and isinstance(it.left, t.Symbol)}
+    declarations = tuple(
+        replace(each, properties=()) if each.symbol in zeros else each for each in scope.context.declarations
+    )
+    return replace(scope, context=replace(scope.context, declarations=declarations))
+
+
 def _is_about_chance(relation: t.Relation) -> bool:
     return any(isinstance(part, t.Moment | t.Distributed | t.Independent) for part in t.walk(relation))
 
@@ -84,6 +96,7 @@ class Alternatives:
     conditions: tuple[Condition, ...]
     earlier: tuple[Earlier, ...]
     is_guessed: bool
+    sentence: str
 
     def __call__(self) -> Iterator[Alternative]:
         for reading, premises, note in self._candidates():
@@ -113,6 +126,12 @@ class Alternatives:
             yield reading, (*premises, *(each.relation for each in chosen)), "" if is_asserted else note
         symbols = (it for it in t.walk(reading.written) if isinstance(it, t.Symbol))
         square = [it for it in symbols if it.shape.is_square and not it.shape.is_scalar]
+        # Where the document has defined a name, its words describe that one.
+        is_plain = not any(isinstance(it, t.Named) for it in written(reading.written))
+        if square and is_plain and (named := prose.loose_properties(self.sentence)):
+            supposed = (t.Has(symbol, name, span=symbol.span) for symbol in square for name in named)
+            note = f"it holds only for {', '.join(named)} matrices, which its sentence may mean"
+            yield reading, (*premises, *supposed), note
         for properties in _HYPOTHESES if self.is_guessed and square else ():
             hypotheses = (t.Has(symbol, name, span=symbol.span) for symbol in square for name in properties)
             question = f"is {' or '.join(f'`{it.name}`' for it in square)} {' and '.join(properties)}?"

@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from blueproof.documents import prose, roles, steps
+from blueproof.documents import prose, roles, solving, steps
 from blueproof.documents.alternatives import Condition
-from blueproof.documents.layout import CHECKED, Chain
+from blueproof.documents.layout import CHECKED, EQUALS, Chain
 from blueproof.documents.names import Names
 from blueproof.documents.outline import ROLES, Description, Part
-from blueproof.documents.readings import Link, links, read_side
+from blueproof.documents.readings import Link, Reading, links, read_side
 from blueproof.documents.scanning import Comment, Heading
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import conditions, sides
@@ -58,12 +58,13 @@ class _Walk:
         self.standing: list[_Imposed] = []
         self.imposed: list[t.Relation] = []  # by this chain
         self.above: list[t.Relation] = []  # by the earlier rows of its display
+        self.equations: list[solving.Equation] = []  # the last few that were set up to be solved
         self.premises: tuple[t.Relation, ...] | None = ()  # for an arrow after the last chain
 
     def take(self, part: Part) -> None:
         match part:
             case Heading():
-                self.standing, self.headings = [], self.headings + 1
+                self.standing, self.equations, self.headings = [], [], self.headings + 1
                 self.names.new_section()
             case Comment():
                 self.declare(part)
@@ -156,7 +157,8 @@ class _Walk:
             elif error := defined[at].error:
                 made.append(steps.unreadable(place, link, error))
             else:
-                made.append(steps.skipped(link, "unclaimed", f"it defines `{defined[at].name}`"))
+                definition = steps.skipped(link, "unclaimed", f"it defines `{defined[at].name}`")
+                made.append(self.solution(place, link) or definition)
         last = made[-1].goal
         if len(made) == 1 and isinstance(last, Goal) and isinstance(last.relation, t.Compare):
             self.premises = (made[0].written,)
@@ -164,6 +166,19 @@ class _Walk:
             self.premises = tuple(self.imposed)
         if any(sign.text in CHECKED for sign in chain.signs):
             self.add(_claim(chain, made, self.names.scope))
+        return None
+
+    def solution(self, place: steps.Place, link: Link) -> Step | None:
+        """The definition of an estimate, as a claim to solve the equation before it."""
+        is_concluded = place.chain.after_arrow or prose.concludes(place.chain.lead)
+        if place.at or place.chain.role or not (self.equations and is_concluded):
+            return None
+        with suppress(InputError):
+            if solved := solving.for_the_unknown(link, self.names.scope):
+                reading = solved.read(self.names.scope)
+                premises = solving.premises(reading.written, self.number, self.equations)
+                if premises and not isinstance(reading.relation, InputError):
+                    return steps.checked(replace(place, premises=premises), solved, reading, "")
         return None
 
     def step(self, place: steps.Place, link: Link) -> Step:
@@ -208,6 +223,17 @@ class _Walk:
             reason = f"it was read as a condition, since {reason}"
             if link.sign.text == "!=":
                 return Step(reading.written, InputError("unclaimed", reason, link.sign.span))
+            if link.sign.text in EQUALS and cue != "assumption" and prose.cue(place.chain.lead) != "case":
+                return self.equation(place, link, reading, reason)
+        return steps.checked(place, link, reading, reason)
+
+    def equation(self, place: steps.Place, link: Link, reading: Reading, reason: str) -> Step:
+        """A condition is a step after all where the text draws it from the equation before."""
+        premises = solving.premises(reading.written, self.number, self.equations)
+        if premises and place.at == 0 and prose.concludes(place.chain.lead):
+            return steps.checked(replace(place, premises=premises), link, reading, "")
+        if not roles.has_derivative(reading.written):
+            self.equations = [*self.equations[-2:], solving.Equation(reading.written, self.number)]
         return steps.checked(place, link, reading, reason)
 
     def assume(self, link: Link, relation: t.Relation) -> Step:

@@ -85,12 +85,18 @@ def sites(chain: Chain) -> Iterator[Site]:
     """A side that follows `≡` or `=:` is defined by the one before it, and any other by those after it."""
     signs = [sign.text for sign in chain.signs]
     for at, side in enumerate(chain.sides):
-        if found := target(side):
+        if (found := target(side)) and not _is_property(found, chain.sides[at + 1 : at + 2]):
             equal = takewhile(lambda place: signs[place - 1] in EQUALS, range(at + 1, len(chain.sides)))
             if at and signs[at - 1] in ("≡", "≕", "≔"):
                 yield Site(found, at, at - 1, [at - 1])
             elif (bodies := list(equal)) and signs[at] != "≕" and not (at and signs[at - 1] == "~"):
                 yield Site(found, at, at, bodies)
+
+
+def _is_property(found: Target, following: list[list[Token]]) -> bool:
+    """`P^2 = P` and `Q^-1 = Q'` say something of a name, even ahead of its definition."""
+    texts = (token.text for side in following for token in side)
+    return found.form in ("^2", "^-1") and found.word.text in texts
 
 
 def is_new(found: Target, side: list[Token], scope: Scope) -> bool:

@@ -54,6 +54,7 @@ class Chain:
     sentence: int = 0  # its number in the document
     is_display: bool = False
     starts_row: bool = False  # a later row of its display
+    has_intercept: bool = False  # whether its section has said that a constant is among the regressors
     qualifier: Chain | None = None  # as in "for all x != 0" after it
     depth: int = 0
 

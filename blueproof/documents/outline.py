@@ -36,15 +36,18 @@ def outline(items: Iterable[Item]) -> list[Part]:
     parts: list[Part] = []
     sentence, count, role = "", 0, ""
     previous: Chain | None = None
+    has_intercept = False
     for at, item in enumerate(found):
         if isinstance(item, str):
             sentence, is_new = prose.sentence_so_far(sentence, item)
             count += is_new
+            has_intercept = has_intercept or prose.mentions_an_intercept(item)
         elif isinstance(item, Comment) and item.span.text.strip() in ROLES:
             role = item.span.text.strip()
         elif not isinstance(item, Formula):
             parts.append(item)
-            sentence = "" if isinstance(item, Heading) else sentence
+            if isinstance(item, Heading):
+                sentence, has_intercept = "", False
         elif item.error:
             parts += [item.error] if item.is_display or "=" in item.span.text else []
             role, previous = "", None
@@ -57,6 +60,7 @@ def outline(items: Iterable[Item]) -> list[Part]:
                     sentence + " so " * is_own + f" {prose.OTHER_RELATION} " * bool(number) + chain.lead
                 )
                 chain.role, chain.is_display, chain.sentence = role, item.is_display, count
+                chain.has_intercept = has_intercept
             content = [token for token in item.tokens if token.text not in LAYOUT]
             ends_sentence = _ends_sentence(content, item.is_display, found[at + 1 : at + 2])
             if stated:

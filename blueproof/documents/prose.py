@@ -57,6 +57,20 @@ _QUALIFYING = re.compile(
     r"subject to|s\.?t\b|"
     r"such that(?! we)|otherwise|for some|for (?:all |any |every |each )?(?:non-?zero|[^=,.]{0,12}=))"
 )
+_CONCLUDING = re.compile(
+    r"\b(?:hence|thus|therefore|so(?! that)|giv(?:es|ing)|yield(?:s|ing)|implies|becomes|obtain|get|"
+    r"rearrang\w+|simplif\w+|equivalently|solving|solution is|leads to)\b",
+    re.IGNORECASE,
+)
+_STARTING_ANEW = re.compile(
+    r"\b(?:differentiat\w+|derivatives?|respect|similarly|likewise|(?:an)?other|second|instead)\b",
+    re.IGNORECASE,
+)
+_INTERCEPT = re.compile(
+    r"(?<!not )(?<!n't )\b(?:contains?|includ(?:es?|ing)|has|with) (?:an?|the) (?:constant|intercept)\b|"
+    r"\b(?:constant|intercept)(?: term)? is included|\b(?:column|regressor) (?:of|is all) ones\b",
+    re.IGNORECASE,
+)
 _END_OF_SENTENCE = re.compile(
     r"(?<!\b[a-z]\.[a-z])(?<!\b[Ee]q)(?<!\bcf)(?<!\bresp)[.!?][\s*}]|\\item\b|\\(?:begin|end)\{\w+\*?\}|:::|"
     r"\n[ \t]*(?:[-*+]|\d+[.)]) |\n\s*\n(?=\s*[^\sa-z])"
@@ -85,6 +99,19 @@ def cue(lead: str) -> Cue:
     # In "if a = b, c = d" the comma stands for "then".
     is_consequence = last in ("case", "assumption") and re.search(rf"{OTHER_RELATION}\s*,\s*$", words)
     return "" if last == "claim" or is_consequence else cast(Cue, last)
+
+
+def concludes(lead: str) -> bool:
+    """Whether the words since the last relation draw this one from it."""
+    words = _words(lead.rpartition(OTHER_RELATION)[2])
+    is_drawn = bool(_CONCLUDING.search(words)) and not _STARTING_ANEW.search(words)
+    return is_drawn and cue(lead) in ("", "condition")
+
+
+def mentions_an_intercept(prose: str) -> bool:
+    return ("constant" in prose or "intercept" in prose or "ones" in prose) and bool(
+        _INTERCEPT.search(_words(prose))
+    )
 
 
 def names_a_premise(trail: str) -> bool:
@@ -119,6 +146,14 @@ _PROPERTY_WORDS: dict[str, Property] = {
     "full rank": "full column rank",
 }
 _PROPERTY = re.compile(rf"\b({'|'.join(sorted(_PROPERTY_WORDS, key=len, reverse=True))})\b(?! to\b)")
+
+
+def loose_properties(sentence: str) -> list[Property]:
+    """Those that it names without saying of what, as in "for an idempotent matrix"."""
+    words = _words(sentence).replace("-", " ").lower()
+    loose = _PROPERTY.findall(re.sub(rf"§ (?:is|has) (?:of )?{_PROPERTY.pattern}", "", words))
+    implied: list[Property] = ["symmetric", "idempotent"] if "projection" in words else []
+    return [*dict.fromkeys((*(_PROPERTY_WORDS[found] for found in loose), *implied))]
 
 
 def is_describing(after: str) -> bool:

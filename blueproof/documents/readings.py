@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import combinations, count, takewhile
 from typing import NamedTuple, cast
 
 from blueproof.documents.layout import EQUALS, Chain
@@ -24,6 +25,7 @@ from derivations.syntax.substitution import Variable, substituted
 from derivations.syntax.tokens import Token, canonical
 
 _MOST_QUESTIONS = 3
+_NORMAL = ("MVN", "Normal", "Norm", "Gaussian", "IIN", "NID")
 
 
 class DocumentParser(NotationParser):
@@ -96,7 +98,13 @@ class DocumentParser(NotationParser):
         function = self.scope.names.get(f"{word.text}(")
         if isinstance(function, Definition) and self.peek(1).text != "(":
             return t.Named(self.take().text, function.body)
+        stem, _, subscript = word.text.partition("_")
+        if self.peek(1).text in CLOSERS and (usual := self._usual_function(stem, subscript)):
+            self.push(self.take()._replace(text=usual, tail=len(usual)))
+            return self.function(usual)
         found = super().undeclared(word)
+        if isinstance(found, t.Entry) and self._is_small_letter(word):
+            self.doubt(f"`{word.text}` may not be a part of `{stem.upper()}`")
         if (
             found is None
             and len(word.text) > (word.tail or 1)
@@ -108,6 +116,39 @@ class DocumentParser(NotationParser):
             )
             raise InputError("name", f"`{missing}` is not declared", word.span)
         return found
+
+    def _usual_function(self, stem: str, subscript: str) -> str:
+        """The subscript of `E_beta[y]` names the parameters, and that of `E_u[y]` all that is random."""
+        if stem == "rk" and not subscript:
+            return "rank"
+        laws, meaning = self.scope.context.laws, self.scope.names.get(subscript)
+        is_whole = isinstance(meaning, t.Symbol) and (subscript not in laws or len(laws) == 1)
+        if stem not in ("E", "Expect", "Var", "Cov") or not (laws and is_whole):
+            return ""
+        self.doubt(f"the subscript of `{stem}_{subscript}` was not read")
+        return "Expect" if stem == "E" else stem
+
+    def _is_small_letter(self, word: Token) -> bool:
+        return not self.scope.knows(word.text.rpartition("_")[0])
+
+    def entry_named(self, word: Token) -> t.Entry | None:
+        """`a_ij` is an entry of `A`, where there is no `a`."""
+        if re.fullmatch("[a-z]_[a-z]{2}", word.text) and self._is_small_letter(word):
+            word = word._replace(text=word.text[0].upper() + word.text[1:])
+        return super().entry_named(word)
+
+    def distributed(self, operand: t.Expr) -> t.Distributed:
+        """`q ~ s^2 chi2(n)` is the law of `q / s^2`."""
+        given, sign = self.given(), self.expect("~")
+        ahead = [token.text for token in takewhile(lambda it: it.kind != "end", map(self.peek, count()))]
+        if "chi2" in ahead[1:]:
+            scale = [self.take() for _ in range(ahead.index("chi2"))]
+            factor = read_side(scale[: len(scale) - (scale[-1].text == "*")] or scale, self.scope).expr
+            operand = t.Quotient(operand, factor, span=operand.span)
+        elif self.next.text in _NORMAL:
+            self.push(self.take()._replace(text="N"))
+        self.push(sign)
+        return replace(super().distributed(operand), given=given)
 
     def application(self, word: Token) -> t.Expr:
         return _without_log_of_exp(super().application(word))
@@ -191,8 +232,8 @@ class Link:
     def others(self, scope: Scope, first: Reading) -> Iterator[tuple[str, Reading]]:
         """The other readings that conform, each with a question on which it differs."""
         questions = list(dict.fromkeys(first.questions))[:_MOST_QUESTIONS]
-        for count in range(1, len(questions) + 1):
-            for chosen in combinations(questions, count):
+        for length in range(1, len(questions) + 1):
+            for chosen in combinations(questions, length):
                 try:
                     reading = self._reading(scope, chosen)
                 except InputError:
@@ -245,6 +286,11 @@ def atoms(tokens: list[Token], scope: Scope) -> Iterator[str]:
 def read_side(tokens: list[Token], scope: Scope, chosen: tuple[str, ...] = ()) -> Side:
     parser = DocumentParser(tokens, tokens[0].span, scope, chosen)
     expr = parser.expression()
+    # In `b | X = ...`, conditioning on what is fixed changes nothing.
+    go_back = parser.bookmark()
+    is_random = parser.next.text == "|" and random_names(expr, scope.context.laws)
+    if is_random and any(random_names(each, scope.context.laws) for each in parser.given()):
+        go_back()
     parser.finish()
     return Side(expr, parser.scope, parser.questions, parser.doubts)
 

@@ -32,7 +32,7 @@ def why_a_condition(relation: t.Relation, laws: Laws) -> str:
         return "it is about sizes and numbers alone"
     if name := lone_name(left):
         is_case = relation.operator == "=" and (not right.free or isinstance(right, t.Symbol | t.Named))
-        if isinstance(name, t.Symbol) or is_case:
+        if (isinstance(name, t.Symbol) and not _decomposes(name, right)) or is_case:
             return f"it pins down `{name.name}`"
     if isinstance(left, t.Call) and left.function == "rank" and not conditions(left) and not right.free:
         return "it gives a rank"
@@ -41,6 +41,15 @@ def why_a_condition(relation: t.Relation, laws: Laws) -> str:
     if name := _unknown(left, right, laws) or _unknown(right, left, laws):
         return f"it pins down `{name.name}`"
     return "it ties declared names to each other" if _ties(left, right) else ""
+
+
+def _decomposes(name: t.Symbol, parts: t.Expr) -> bool:
+    """`y = y_hat + e` holds for any `y`, since each part is defined from it. `b = b - g` is an update."""
+    return (
+        isinstance(parts, t.Sum)
+        and all(name.name in term.free and term != name for term in parts.terms)
+        and any(isinstance(part, t.Named) for part in written(parts))
+    )
 
 
 def _is_quantity(part: t.Node) -> bool:
@@ -74,6 +83,10 @@ def lone_name(side: t.Expr) -> t.Symbol | t.Named | None:
 def _is_declared_moment(left: t.Expr, right: t.Expr, laws: Laws) -> bool:
     if not isinstance(left, t.Moment) or any(isinstance(part, t.Named) for part in written(left)):
         return False
+    match left.arguments:
+        case [t.Product((t.Transpose(t.Symbol() as u), v))] if u == v and not u.shape.is_scalar:
+            # Nobody states a law by a sum of squares, so this is worked out from one.
+            return False
     names = frozenset[str]().union(*(each.free for each in left.arguments))
     is_plain = not any(isinstance(part, t.Moment) for part in written(right))
     return isinstance(right, t.Zero) or (is_plain and names <= laws.keys())
@@ -171,6 +184,18 @@ def has_derivative(node: t.Node) -> bool:
     return any(isinstance(part, t.Derivative) for part in written(node))
 
 
+def may_need_an_intercept(relation: t.Relation) -> bool:
+    """It takes a total or a mean of what a fit gave, and no column of ones is declared."""
+    parts = list(t.walk(relation))
+    if any(isinstance(it, t.Ones) for part in parts if isinstance(part, t.Block) for it in t.walk(part)):
+        return False
+    is_fitted = any(isinstance(it, t.Power) and isinstance(it.base, t.Product) for it in parts)
+    return is_fitted and any(
+        isinstance(it, t.Ones) or (isinstance(it, t.Summation) and isinstance(it.children[-1], t.Entry))
+        for it in parts
+    )
+
+
 def why_unsure(relation: t.Relation, laws: Laws) -> str:
     """Why a relation might fail through our reading or the declarations, and not through a slip."""
     parts = list(written(relation))
@@ -222,9 +247,25 @@ def is_certain_clash(error: InputError) -> bool:
     ):
         return False
     shapes = [operand.shape for operand in error.operands]
+    if _is_dot_product(error.operands) or any(map(_has_unsized_block, error.operands)):
+        return False
     if error.message.startswith("a scalar cannot") and all(ONE in shape for shape in shapes):
         scalar = next(each for each in error.operands if each.shape.is_scalar)
         return isinstance(scalar.operand if isinstance(scalar, t.Negate) else scalar, t.Product)
     if error.message.startswith("the two sides") and any(constant(each) for each in error.operands):
         return False
     return not any(size.literal and size is not ONE for shape in shapes for size in shape)
+
+
+def _is_dot_product(operands: Sequence[t.Expr]) -> bool:
+    if len(operands) != 2 or operands[0].shape != operands[1].shape or ONE not in operands[0].shape:
+        return False
+    first, second = (each.span for each in operands)
+    return bool(re.search(r"\\cdot|\\bullet|[·⋅]", first.source.text[first.end : second.start]))
+
+
+def _has_unsized_block(operand: t.Expr) -> bool:
+    """The `0` of a defined `[y; 0]` was taken for one number, and may be any number of them."""
+    bodies = (part.body for part in t.walk(operand) if isinstance(part, t.Named))
+    cells = (cell for body in bodies if isinstance(body, t.Block) for cell in body.children)
+    return any(isinstance(cell, t.Zero) and cell.shape.is_scalar for cell in cells)

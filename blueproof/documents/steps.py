@@ -115,7 +115,10 @@ def checked(place: Place, link: Link, reading: Reading, condition: str) -> Step:
     conditions = (*(each for each in usable if each.relation != reading.written), *qualifier)
     is_guessed = place.trusted is not None and not condition
     earlier = (place.names.latest, place.names.first)
-    others = Alternatives(link, reading, premises, conditions, earlier, is_guessed)
+    sentence = place.chain.lead + place.chain.trail
+    others = Alternatives(
+        link, reading, premises, conditions, earlier, is_guessed, "" if condition else sentence
+    )
     try:
         return Step(reading.written, goal_given(reading, premises), doubt=doubt, alternatives=others)
     except InputError as error:
@@ -182,6 +185,8 @@ def _reservations(place: Place, reading: Reading, is_qualified: bool) -> Iterato
     yield from _misreadings(place, reading)
     if place.premises is None:
         yield "what comes before its arrow was not read"
+    if chain.has_intercept and roles.may_need_an_intercept(reading.written):
+        yield "the text puts a constant among the regressors: declare that with `define X = [ones(n), Z]`"
     lead, trail = chain.lead * (place.at == 0), chain.trail * (place.is_last and not is_qualified)
     reasons = roles.why_unsure(cast(t.Relation, reading.relation), reading.scope.context.laws)
     yield from filter(None, (reasons, prose.reservation(lead, trail)))

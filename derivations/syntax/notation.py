@@ -17,6 +17,7 @@ from typing import Any, cast
 
 from derivations.syntax import operators
 from derivations.syntax import tree as t
+from derivations.syntax.analysis import random_names
 from derivations.syntax.cursor import CLOSERS
 from derivations.syntax.parser import APPLIED, MOMENTS, OPERATORS, Parser
 from derivations.syntax.scope import Definition, Scope
@@ -127,7 +128,12 @@ class NotationParser(Parser):
 
     def inner_product(self) -> t.Expr:
         self.take()
-        left, _, right = self.expression(), self.expect(","), self.expression()
+        left, laws = self.expression(), self.scope.context.laws
+        if self.is_printed and random_names(left, laws) and self.accept("⟩"):
+            if self.script("_") and len(random_names(left, laws)) > 1:
+                self.doubt("this mean may be over only some of the random names")
+            return t.Moment("E", (left,))
+        _, right = self.expect(","), self.expression()
         closer = self.expect("⟩")
         if self.shape_of(left).cols is not ONE:
             raise InputError("unsupported", "only columns have an inner product", closer.span)
@@ -140,7 +146,9 @@ class NotationParser(Parser):
         if constant.text != "0" and not below:
             return self.bare_ones()
         if constant.text == "0" and all(token.text != "×" for token in below):
-            return t.Zero()
+            size = self.scope.names.get(below[0].text) if self.is_printed and len(below) == 1 else None
+            is_column = isinstance(size, Size) and not self.other_reading("the shape of a `0`")
+            return t.Zero(shape=Shape(cast(Size, size), ONE)) if is_column else t.Zero()
         sizes, last = [], self.last
         for side in split(below, "×"):
             self.push(Token("sign", "(", last.span), *side, Token("sign", ")", last.span))

@@ -132,6 +132,7 @@ def _derivative(
     span, shape = operand.span, parser.shape_of(operand)
     if variable.shape == UNSHAPED:
         variable = replace(variable, shape=parser.shape_of(variable))
+    variable = _estimate_in(operand, variable) or variable
     function, symbol = _function_of(parser, operand, variable)
     result: t.Expr
     if shape.is_scalar and (not second or symbol.shape.cols is ONE):
@@ -148,6 +149,22 @@ def _derivative(
     has_layout = not second and not (shape.is_scalar and symbol.shape.is_scalar)
     is_flipped ^= has_layout and parser.other_reading("the layout of a derivative")
     return t.Transpose(result, span=span) if is_flipped else result
+
+
+def _estimate_in(operand: t.Expr, variable: t.Symbol | t.Named) -> t.Symbol | t.Named | None:
+    """The derivative of `f(b_hat)` by `b` is taken at `b_hat`, unless another argument would move too."""
+    if not isinstance(operand, t.Named):
+        return None
+    name = f"{variable.name}_hat"
+    holding = [
+        argument
+        for argument in operand.arguments
+        if any(isinstance(it, t.Symbol | t.Named) and it.name == name for it in t.walk(argument))
+    ]
+    match holding:
+        case [t.Symbol() | t.Named() as only] if only.name == name and variable not in operand.arguments:
+            return replace(only, shape=variable.shape)
+    return None
 
 
 def _function_of(

@@ -167,3 +167,59 @@ def test_an_inverse_in_the_middle_is_not_granted_to_the_ends():
 def test_a_skip_gives_its_reason(document, reason):
     [step] = steps(document)
     assert step.verdict == "skipped" and reason in step.message
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (r"The condition is $$X'(v - Xb) = 0,$$ which gives $$X'Xb = X'v.$$", "-P"),
+        (r"The condition is $$X'(v - Xb) = 0,$$ which gives $$X'Xb = -X'v.$$", "-R"),
+        (r"We need $X'Xb = X'v$. Hence $b = X'XX'v$.", "-R"),
+        (r"We need $X'Xb = X'v$. Hence $\hat b = (X'X)^{-1}X'v$.", "-P"),
+        (r"We need $X'Xb = X'v$. Hence $\hat b = X'XX'v$.", "-R"),
+        (r"We need $X'Xb = X'v$. So $\hat b = (X'X + \lambda I)^{-1}X'v$ is another choice.", "--"),
+        (r"We need $X'Xb = X'v$. The other derivative gives $X'Xb = 2X'v$.", "--"),
+        (r"We need $R\beta = r$. So we test $R\beta = 2r$.", "--"),
+        (r"$H = X(X'X)^{-1}X'$, $v = Hv + (I - H)v$, $v = Hv - (I - H)v$", "-PR"),
+        (r"$g = X'(Xb - v)$, and each round does $b = b - \lambda g$.", "--"),
+    ],
+)
+def test_an_equation_is_followed_to_its_solution(document, expected):
+    assert verdicts(document) == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (r"Being idempotent comes to $AA = A$.", "-"),
+        (r"Being idempotent comes to $AA = 2A$.", "R"),
+        (r"$(X'X + \lambda I)^{-1}X'X = I$ when $\lambda = 0$.", "P-"),
+        (r"$(X'X + \lambda I)^{-1}X'X = 2I$ when $\lambda = 0$.", "R-"),
+        (r"$e = v - X(X'X)^{-1}X'v$. Our design has an intercept. Hence $\iota'e = 0$.", "--"),
+        (r"$e = v - X(X'X)^{-1}X'v$. Hence $\iota'e = 0$.", "-R"),
+    ],
+)
+def test_what_the_words_suppose(document, expected):
+    assert verdicts(document) == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        (r"$u'u \sim \sigma^2 \chi^2_n$, $u'u \sim \sigma \chi^2(n)$", "PR"),
+        (r"$Au \sim \mathrm{MVN}(0, \sigma^2 AA')$", "P"),
+        (r"$\langle uu' \rangle_{p(u)} = \sigma^2 I$, $\langle u'u \rangle = \sigma^2$", "PR"),
+        (r"$\mathbb{E}_\beta[y] = X\beta$, $\mathrm{rk}(X) = k$", "PP"),
+        (r"$Ay \mid X = AX\beta + Au \mid X$", "P"),
+        (r"$\mathrm{tr}(A) = \sum_{i=1}^n a_{ii}$", "P"),
+        (r"$v'v = v \cdot v$, $v'v = vv$", "-I"),
+        (
+            r"$w = \begin{bmatrix} v \\ 0_k \end{bmatrix}$, $w'\begin{bmatrix} v \\ b \end{bmatrix} = v'v$",
+            "-P",
+        ),
+        (r"$w = \begin{bmatrix} v \\ 0 \end{bmatrix}$, $w'\begin{bmatrix} v \\ b \end{bmatrix} = v'v$", "--"),
+        (OLS + r"$S(\beta) = \|y - X\beta\|^2$, $\frac{\partial S(\hat\beta)}{\partial\beta} = 0$", "--P"),
+    ],
+)
+def test_shorthands(document, expected):
+    assert verdicts(document, GIVEN.replace("random", "normal")) == expected

@@ -51,7 +51,7 @@ def attach(tokens: list[Token], lower: Script | None, uppers: list[Script]) -> N
     if len(tokens) > 1 and tokens[-2].text == "arg" and tokens[-1].text in ("min", "max"):
         tokens[-2:] = [name("arg" + tokens[-1].text, tokens[-2].span.to(tokens[-1].span))]
     base = tokens[-1] if tokens else None
-    if base and base.text in _FAMILIES and any(token.text == "~" for token in tokens[-3:-1]):
+    if base and base.text in _FAMILIES and _is_law(tokens):
         tokens[-1] = name(_FAMILIES[base.text], base.span)
         tokens += grouped(*lower, "()") if lower and base.text != "N" else []
     elif base and base.kind == "word" and base.text not in _OPERATORS:
@@ -64,6 +64,15 @@ def attach(tokens: list[Token], lower: Script | None, uppers: list[Script]) -> N
         above = [token for upper in uppers for token in _raised(*upper)]
         # However they are typed, `(X'X)^{-1}_{jj}` is an entry of the inverse, and `(Xb)_i^2` a square.
         tokens += above + below if spelt(above).startswith("^-1") else below + above
+
+
+def _is_law(tokens: list[Token]) -> bool:
+    """Whether the last word names a law. Only a chi-square may have a scale between it and its `~`."""
+    if tokens[-1].text != "chi":
+        return any(token.text == "~" for token in tokens[-3:-1])
+    texts = [token.text for token in tokens[:-1]]
+    since = texts[len(texts) - texts[::-1].index("~") :] if "~" in texts else None
+    return since is not None and (len(since) < 2 or not {*since} & {*_FAMILIES, "chi2", "=", ","})
 
 
 def _named(word: Token, lower: Script | None, uppers: list[Script]) -> list[Token]:
