@@ -19,6 +19,7 @@ from numeric.idle import without_idle_names
 from numeric.judging import Judge, Measurement
 from numeric.outcomes import OutOfTime, TooLarge, Truth, until
 from numeric.sampling import THOROUGH, Budget, Sampler
+from numeric.scalars import NEAR_A_POLE
 from numeric.showing import counterexample
 from numeric.shrinking import Shrinker
 
@@ -73,7 +74,8 @@ class Tally:
             self.work += self.judge.work(instance.sizes) * FLOAT_COST
         if unsure and found.residual is None:
             self.doubts.append((instance, reason))
-            if found.disagrees:
+            # At what may be a pole, the claim may say nothing at all.
+            if found.disagrees and reason != NEAR_A_POLE:
                 self.suspicion = f"it fails in mpmath, but that could not be certified: {reason}"
         else:
             self.held.append(instance)

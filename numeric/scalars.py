@@ -24,6 +24,7 @@ ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 # A longer fraction becomes a ball, so that repeated squaring cannot fill the memory.
 LONGEST_FRACTION_BITS = 40_000
 LARGEST_EXPONENT_BITS = 20_000
+NEAR_A_POLE = "a denominator is too close to zero to tell"
 
 
 class Extension:
@@ -161,7 +162,7 @@ def reciprocal(x: Scalar) -> Scalar:
     if x == 0:
         raise Undefined("a denominator is zero")
     if type(x) is arb and x.contains(0):
-        raise Unsure("a denominator is too close to zero to tell")
+        raise Unsure(NEAR_A_POLE)
     return 1 / x
 
 
