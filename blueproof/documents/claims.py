@@ -220,6 +220,8 @@ class _Walk:
             self.impose(
                 reading.written, place.chain.sentence, is_lasting=cue != "case", is_solution=is_solution
             )
+            if place.is_alone and (converse := solving.converse(place.chain, reading)):
+                return steps.checked(replace(place, premises=converse), link, reading, "")
             reason = f"it was read as a condition, since {reason}"
             if link.sign.text == "!=":
                 return Step(reading.written, InputError("unclaimed", reason, link.sign.span))

@@ -56,6 +56,7 @@ class Chain:
     starts_row: bool = False  # a later row of its display
     has_intercept: bool = False  # whether its section has said that a constant is among the regressors
     qualifier: Chain | None = None  # as in "for all x != 0" after it
+    equivalent: Chain | None = None  # the chain after its `<=>`
     depth: int = 0
 
     @property
@@ -108,12 +109,13 @@ def chains(tokens: list[Token], before: Chain | None = None) -> list[Chain]:
     """`before` is the chain that a display continues if it starts with a relation sign."""
     found: list[Chain] = []
     main: Chain | None = None
-    words, arrow = "", False
+    words, arrow = "", ""
     for row in split(_with_digraphs(tokens), ROW):
         last: Chain | None = None
         pieces = list(_pieces(row, main.depth if main else 0))
         for piece in pieces:
-            words, arrow = words + piece.words, arrow or any(mark in _ARROWS for mark in piece.marks)
+            words += piece.words
+            arrow = arrow or next((mark for mark in piece.marks if mark in _ARROWS), "")
             if last and piece.words:
                 last.trail += piece.words + (
                     f" {OTHER_RELATION}" if piece.tokens and piece.has_relation else ""
@@ -133,16 +135,17 @@ def chains(tokens: list[Token], before: Chain | None = None) -> list[Chain]:
             else:
                 if last and not (piece.has_relation or piece.words) and _may_be_a_factor(piece, pieces):
                     last.doubt(_CUT_SHORT)
-                opened = Chain(lead=words, after_arrow=arrow, starts_row=last is None and bool(found))
+                opened = Chain(lead=words, after_arrow=bool(arrow), starts_row=last is None and bool(found))
                 if not found and before and starts_with_sign and not words:
                     opened.sides = [before.sides[-1]]
                 if arrow and (premise := next((each for each in reversed(found) if each.signs), None)):
                     premise.before_arrow = True
+                    premise.equivalent = opened if arrow == "<=>" else None
                 if last is None or arrow or not (main and main.signs):
                     main = opened
                 found.append(last := opened)
             last.extend(piece.tokens)
-            words, arrow = "", False
+            words, arrow = "", ""
     found = [chain for chain in found if chain.signs]
     for chain in found:
         chain.sides = [_tidied(chain, at) for at in range(len(chain.sides))]

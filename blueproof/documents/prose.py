@@ -31,14 +31,18 @@ _CUES: dict[str, str] = {
         rf"(?:case|test|testing)(?={_NEAR})"
     ),
     "condition": (
-        r"such that|satisf\w+|solv(?:es|ing)(?! for)|requir\w+|must|needs?|wants?|choos\w+|"
+        r"such that|satisf\w+|obeys?|commutes?|characteri[sz]ed by|"
+        r"solv(?:es|ing)(?! for)|requir\w+|must|needs?|wants?|choos\w+|"
         r"(?:set|sett|equat)(?:ing|e)?(?=.*(?:zero|§))|(?:with|given|solve)\W*$|"
         rf"(?:models?|conditions?|constraints?|focs?|normal equations?|system)(?={_NEAR})"
     ),
-    "definition": r"let|define[ds]?|defining|denot\w+|where|put|(?:write|writing)\W*$",
+    "definition": (
+        r"let|define[ds]?|defining|denot\w+|where|put|(?<!can )(?<!may )(?<!also )(?:write|writing)\W*$"
+    ),
     "claim": (
         r"then|hence|thus|therefore|so(?! that)|since|because|follows|recall|note|notice|show|prove|verify|"
-        r"we (?:\w+ )?(?:have|get|obtain|find|see|know)|implies|gives|yields|becomes"
+        r"we (?:\w+ )?(?:have|get|obtain|find|see|know)|implies|gives|yields|becomes|"
+        r"(?:fact|identity|result|rule) that"
     ),
 }
 _CUE = re.compile("|".join(rf"\b(?P<{name}>{words})(?:\b|$)" for name, words in _CUES.items()), re.IGNORECASE)
@@ -47,6 +51,7 @@ _SUPPOSING = re.compile(
     r"(?! (?:we|you|one)\b)(?![^,]*§=)",
     re.IGNORECASE,
 )
+_OPENING_A_CASE = re.compile(r"\b(?:if|when|suppos|assum|consider|case|special|example)", re.IGNORECASE)
 _DENYING = re.compile(
     r"\b(?:not (?:true|the case|have|hold|imply|follow|mean|necessarily|always)|no longer|cannot|false|"
     r"wrong(?:ly)?|incorrect(?:ly)?|mistake|tempting|disprove|counterexample)\b",
@@ -81,6 +86,9 @@ _LONGEST_SENTENCE = 400
 def sentence_so_far(before: str, prose: str) -> tuple[str, bool]:
     """The last sentence up to here, and whether it is a new one."""
     *earlier, last = _END_OF_SENTENCE.split((before + prose)[-_LONGEST_SENTENCE:])
+    if earlier and not _OPENING_A_CASE.search(" ".join(earlier[-2:])):
+        # With no case in sight, these words only mean "then".
+        last = re.sub(r"\b[Ii]n\s+(?:this|that)\s+case\b", "then", last)
     return last, bool(earlier)
 
 

@@ -14,7 +14,7 @@ from derivations.syntax import tree as t
 from derivations.syntax.analysis import random_names
 from derivations.syntax.cursor import CLOSERS
 from derivations.syntax.notation import NotationParser
-from derivations.syntax.operators import TWO
+from derivations.syntax.operators import TWO, derivative_by
 from derivations.syntax.parser import APPLIED
 from derivations.syntax.scope import Definition, Scope
 from derivations.syntax.shapes import Inference
@@ -161,10 +161,26 @@ class DocumentParser(NotationParser):
         if isinstance(meaning, Definition) and meaning.parameters and self.next.text in ("(", "["):
             return self._called(word, meaning)
         if isinstance(meaning, Definition) and meaning.parameters:
-            return t.Named(word.text, meaning.body, span=word.span)
+            return self._marked_call(word, meaning) or t.Named(word.text, meaning.body, span=word.span)
         if self.next.text == "(" and self.peek(1).kind != "sign" and self.peek(2).text in (")", "_"):
             self.doubt(f"`{word.text}(...)` was read as a product, but may be a function")
         return super().declared(word)
+
+    def _marked_call(self, word: Token, function: Definition) -> t.Expr | None:
+        """`m'(b)` is the transpose of `m(b)`, or for a scalar `m` its derivative."""
+        mark = ["'"] if self.next.text == "'" else ["^", "T"]
+        if [self.peek(at).text for at in range(len(mark) + 1)] != [*mark, "("]:
+            return None
+        is_scalar = function.body.shape.is_scalar
+        # In `e'(y - Xb)` the bracket is a factor, and only holds an argument if that is one name.
+        if not (is_scalar or self.peek(len(mark) + 2).text in (")", ",")):
+            return None
+        for _ in mark:
+            self.take()
+        if is_scalar:
+            self.push(word)
+            return derivative_by(self, [])
+        return t.Transpose(self._called(word, function), span=self.since(word))
 
     def _called(self, word: Token, function: Definition) -> t.Named:
         with self.brackets(word):

@@ -36,6 +36,8 @@ def why_a_condition(relation: t.Relation, laws: Laws) -> str:
             return f"it pins down `{name.name}`"
     if isinstance(left, t.Call) and left.function == "rank" and not conditions(left) and not right.free:
         return "it gives a rank"
+    if _is_characteristic(left, right):
+        return "it is a characteristic equation"
     if _is_declared_moment(left, right, laws):
         return "it gives the moments of a declared name"
     if name := _unknown(left, right, laws) or _unknown(right, left, laws):
@@ -50,6 +52,13 @@ def _decomposes(name: t.Symbol, parts: t.Expr) -> bool:
         and all(name.name in term.free and term != name for term in parts.terms)
         and any(isinstance(part, t.Named) for part in written(parts))
     )
+
+
+def _is_characteristic(left: t.Expr, right: t.Expr) -> bool:
+    match left, right:
+        case t.Call("det", (t.Sum() as pencil,)), t.Zero():
+            return any(isinstance(it, t.Symbol) and it.shape.is_scalar for it in written(pencil))
+    return False
 
 
 def _is_quantity(part: t.Node) -> bool:
@@ -182,6 +191,12 @@ def is_general_rule(relation: t.Relation, own: Container[str]) -> bool:
 
 def has_derivative(node: t.Node) -> bool:
     return any(isinstance(part, t.Derivative) for part in written(node))
+
+
+def works_out_a_derivative(relation: t.Relation) -> bool:
+    """Unlike `grad f = 0` or `grad f = R'lambda`, its right side is in the names of the function."""
+    left, *_, right = sides(relation)
+    return has_derivative(left) and not has_derivative(right) and bool(right.free) and right.free <= left.free
 
 
 def may_need_an_intercept(relation: t.Relation) -> bool:

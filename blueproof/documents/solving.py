@@ -9,9 +9,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from blueproof.documents.readings import Link
+from blueproof.documents.layout import Chain
+from blueproof.documents.readings import Link, Reading, links
 from derivations.syntax import tree as t
+from derivations.syntax.analysis import sides
 from derivations.syntax.scope import Scope
+from derivations.syntax.source import InputError
+from derivations.syntax.substitution import is_data, written
 
 # How many chains later an equation is no longer the one that is being solved.
 _REACH = 4
@@ -29,6 +33,30 @@ def premises(relation: t.Relation, number: int, equations: Sequence[Equation]) -
     is_rearranged = any(relation.free <= it.free and _arrays(relation) == _arrays(it) for it in recent)
     is_equation = isinstance(relation, t.Compare) and relation.operator == "="
     return tuple(recent) if is_equation and is_rearranged else ()
+
+
+def converse(chain: Chain, reading: Reading) -> tuple[t.Relation, ...]:
+    """The equation after an `<=>`, from which this one must follow.
+
+    Authors also write `<=>` where they have multiplied through by a matrix and mean only `=>`, so both
+    equations must be in the same names and of the same shape. They must use a defined name too: the first
+    may then be true outright, and is not blamed for a slip in the second.
+    """
+    following, relation = chain.equivalent, reading.relation
+    if not following or [sign.text for sign in (*chain.signs, *following.signs)] != ["=", "="]:
+        return ()
+    try:
+        other = next(links(following)).read(reading.scope)
+    except InputError:
+        return ()
+    if isinstance(relation, InputError) or isinstance(other.relation, InputError) or other.doubts:
+        return ()
+    laws = reading.scope.context.laws
+    is_defined = any(isinstance(it, t.Named) and not is_data(it, laws) for it in written(relation))
+    is_alike = (
+        relation.free == other.relation.free and sides(relation)[0].shape == sides(other.relation)[0].shape
+    )
+    return (other.written,) if is_defined and is_alike and not following.doubts else ()
 
 
 def for_the_unknown(link: Link, scope: Scope) -> Link | None:

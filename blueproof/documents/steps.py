@@ -152,6 +152,7 @@ def why_imposed(place: Place, reading: Reading) -> tuple[str, prose.Cue]:
     is_supposed = cue in ("assumption", "case") or not any(
         isinstance(it, t.Named) for it in written(relation)
     )
+    is_supposed = is_supposed and not (cue == "condition" and roles.works_out_a_derivative(relation))
     if cue and (by_form or (place.is_alone and is_supposed)):
         return "its sentence introduces it as one", kind
     if place.is_alone and chain.before_arrow and not chain.after_arrow:
@@ -188,6 +189,8 @@ def _reservations(place: Place, reading: Reading, is_qualified: bool) -> Iterato
     if chain.has_intercept and roles.may_need_an_intercept(reading.written):
         yield "the text puts a constant among the regressors: declare that with `define X = [ones(n), Z]`"
     lead, trail = chain.lead * (place.at == 0), chain.trail * (place.is_last and not is_qualified)
+    # After a worked chain, "such that" draws a conclusion.
+    trail = "" if not place.is_alone and re.match(r"\W*such that", trail) else trail
     reasons = roles.why_unsure(cast(t.Relation, reading.relation), reading.scope.context.laws)
     yield from filter(None, (reasons, prose.reservation(lead, trail)))
 
