@@ -151,7 +151,7 @@ def test_the_handbook_has_contents_and_search(show):
     everything = tab.locator("article:visible").count()
     assert tab.locator("nav a").count() == everything >= 6
     tab.get_by_role("searchbox").fill("variance GAP")
-    assert tab.locator("article:visible h3").all_inner_texts() == ["The variance gap is a square"]
+    assert tab.locator("article:visible h3").all_text_contents() == ["The variance gap is a square"]
     assert tab.get_by_role("status").inner_text() == f"1 of {everything} match"
     assert tab.locator("section h2:visible").all_inner_texts() == ["Constrained least squares"]
     tab.locator("nav a:visible").click()

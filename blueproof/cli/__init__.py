@@ -27,7 +27,7 @@ CLOSED_PIPE = 141  # and SIGPIPE
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         # The process is ours. Trees and polynomials have no cycles, so looking for them is mostly wasted.
-        gc.set_threshold(100_000)
+        gc.set_threshold(100_000, 50)
         atexit.register(gc.freeze)
     parser = ArgumentParser(prog="blueproof", description="Check matrix-algebra derivations.")
     parser.add_argument("--version", action="version", version=f"blueproof {__version__}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 from math import factorial, inf
 from typing import Any, TypeVar
 
@@ -47,12 +48,12 @@ def require(condition: object, what: str) -> None:
 
 def needs(argument: Any) -> tuple[Fact, ...]:
     """What an argument must meet to mean anything: no denominator is zero, and no size is below 1."""
-    if isinstance(argument, Atom):
-        return _atom_needs(argument)
     if isinstance(argument, Poly):
         return _poly_needs(argument)
     if isinstance(argument, tuple):
-        return tuple(need for part in argument for need in needs(part))
+        return tuple(chain.from_iterable(map(needs, argument)))
+    if isinstance(argument, Atom):
+        return _atom_needs(argument)
     require(argument is None or isinstance(argument, str | int | Size), "plain data")
     return ()
 

@@ -41,7 +41,7 @@ def pseudo_inverse(search: Simplifier, letter: Atom) -> Iterator[Step]:
         for word in search.problem.wanted[-1].subject.terms
         if letter in word or m.transposed(letter) in word
     ]
-    if search.round < 5 and len(matrix.atoms) > 1 and [len(word) for word in uses] == [1]:
+    if search.round < 4 and len(matrix.atoms) > 1 and [len(word) for word in uses] == [1]:
         return
     yield axiom("penrose", U=matrix)
     if matrix.shape.is_square and not matrix.shape.is_scalar:

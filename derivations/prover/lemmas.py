@@ -50,5 +50,5 @@ def relevant(search: Simplifier, lemmas: Sequence[Proved]) -> Iterator[Step]:
             _, facts = search.problem.lowering.statement(lemma.goal.relation)
             atoms = m.inside(*(fact.subject for fact in facts))
             foreign = any(each.op in ("pinv", "slice") and each not in familiar for each in atoms)
-            if search.round >= 1 + foreign + 3 * (facts[0].kind == "zero"):
+            if search.round >= 1 + foreign + 2 * (facts[0].kind == "zero"):
                 yield by("lemma", lemma)

@@ -40,6 +40,13 @@ def taken_for_granted(goal: Goal, deadline: float = inf) -> tuple[t.Has, ...]:
 @lru_cache(1024)
 def _follows(context: Context, need: t.Has) -> bool:
     """This only shortens a list in a report, so it gets a short search and no certificate."""
+    stated = {
+        each.property
+        for each in context.hypotheses
+        if isinstance(each, t.Has) and each.operand == need.operand
+    }
+    if not stated.isdisjoint((need.property, "positive", "positive definite")):
+        return True
     search = _assuming(context)
     search.work = WORK_FOR_A_CONDITION
     with suppress(Rejected, Exhausted, RecursionError):

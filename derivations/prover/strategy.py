@@ -48,15 +48,13 @@ class Round(NamedTuple):
 
 ROUNDS = (
     Round(0, 0),
-    Round(12, 2),
-    Round(30, 1, (consequences.dimensions,)),
+    Round(12, 1),
+    Round(30, 2, (consequences.dimensions,)),
     Round(60, 2, (consequences.inverses, consequences.invariants, consequences.dimensions)),
-    Round(200, 3, (consequences.invariants, consequences.dimensions)),
-    Round(600, 3),
+    Round(250, 3, (consequences.invariants, consequences.dimensions)),
 )
 REFUTING = tuple(
-    each._replace(forward=(*each.forward, consequences.contradictions), work=3 * each.work)
-    for each in ROUNDS[:5]
+    each._replace(forward=(*each.forward, consequences.contradictions), work=3 * each.work) for each in ROUNDS
 )
 EARLY_ROUNDS = 3
 

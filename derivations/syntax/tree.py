@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import FrozenInstanceError, dataclass, field, replace
 from fractions import Fraction
+from functools import lru_cache
 from operator import is_
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
@@ -81,7 +82,8 @@ class Node:
         return self is other or (
             type(other) is type(self)
             and self._hash == other._hash
-            and (self.shape, self.parts) == (other.shape, other.parts)
+            and self.parts == other.parts
+            and self.shape == other.shape
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -384,17 +386,25 @@ N = TypeVar("N", bound=Node)
 
 def walk(*roots: Node) -> Iterator[Node]:
     """Each distinct node once, through definitions, children before their parents."""
+    return iter(_walked(tuple(map(id, roots)), roots))
+
+
+@lru_cache(64)
+def _walked(identities: tuple[int, ...], roots: tuple[Node, ...]) -> list[Node]:
+    """One goal is walked many times. Equal trees differ in their spans, so identity is part of the key."""
+    found: list[Node] = []
     seen: set[Node] = set()
     pending = [(root, False) for root in reversed(roots)]
     while pending:
         current, opened = pending.pop()
         if opened:
-            yield current
+            found.append(current)
         elif current not in seen:
             seen.add(current)
             pending.append((current, True))
             for child in reversed(current.children):
                 pending.append((child, False))
+    return found
 
 
 def rewriter(change: Callable[[Node], Node]) -> Callable[[N], N]:
