@@ -40,9 +40,10 @@ class Fact(NamedTuple):
     @property
     def is_evident(self) -> bool:
         """0 is zero, and a positive multiple of an identity is definite."""
-        if not self.subject:
+        terms = self.args[0].terms
+        if not terms:
             return self.kind == "zero" or (self.kind == "nonnegative" and self.subject.shape.is_square)
-        number = self.subject.terms[()].number if list(self.subject.terms) == [()] else None
+        number = terms[()].number if len(terms) == 1 and () in terms else None
         return number is not None and (
             self.kind in ("injective", "upper triangular")
             or (self.kind in ("nonnegative", "positive") and number > 0)

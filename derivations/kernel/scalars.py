@@ -135,6 +135,10 @@ class Scalar:
         return digest((sorted(numbers), self.divisors))
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @lazy
+    def _hash(self) -> int:
         # Numerators tell multiples of one polynomial apart, and hash far more quickly than fractions.
         return hash(frozenset(zip(self.terms, map(fmpq.numer, self.terms.values()), strict=True)))
 
@@ -164,8 +168,10 @@ class Scalar:
             raise Rejected("the expansion is too large")
         if self.bits + other.bits > MOST_BITS:
             raise Rejected("the number is too large")
-        check_time()
         products = [(_times(a, b), x * y) for a, x in self.terms.items() for b, y in other.terms.items()]
+        if len(products) == 1:
+            return Scalar(dict(products), _times(self.divisors, other.divisors))
+        check_time()
         if len(terms := dict(products)) < len(products):
             _accumulate(terms := {}, products)
         divisors = _times(self.divisors, other.divisors)

@@ -22,7 +22,7 @@ from derivations.syntax.printing import text
 from derivations.syntax.sizes import ONE, SCALAR, ZERO, Size
 from derivations.syntax.source import InputError
 
-WORK_FOR_A_CONDITION = 1500
+WORK_FOR_A_CONDITION = 600
 MOST_BOUNDS = 16
 MOST_INEQUALITIES = 400
 

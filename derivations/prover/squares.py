@@ -115,6 +115,19 @@ def paired(search: Simplifier, fact: Fact) -> Iterator[Step]:
 
 
 @guess
+def commuting(search: Simplifier, fact: Fact) -> Iterator[Step]:
+    """`A^p - B^p` is a multiple of `A - B`, where the two commute."""
+    subject = fact.subject
+    if fact.kind == "nonnegative" and not subject.shape.is_scalar and len(subject.terms) == 2:
+        high, low = sorted(subject.terms, key=lambda word: subject.terms[word] != UNIT)
+        power = max(len(high), len(low))
+        if power > 1 and all(len(set(word)) <= 1 for word in (high, low)):
+            a, b = (m.spelt(word[:1], subject.shape.rows) for word in (high, low))
+            quotient = m.add(subject.shape, (a**at * b ** (power - 1 - at) for at in range(power)))
+            yield axiom("commuting-product", A=a - b, B=quotient)
+
+
+@guess
 def on_complement(search: Simplifier, fact: Fact) -> Iterator[Step]:
     """One term is definite on a subspace, and the rest on its orthogonal complement."""
     subject = fact.subject

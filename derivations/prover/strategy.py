@@ -85,6 +85,7 @@ ORDER = [
         signs.quadratic,
         squares.completed_square,
         squares.paired,
+        squares.commuting,
         squares.on_complement,
         squares.swapped,
         squares.cleared,
@@ -184,7 +185,7 @@ def _generalising(goal: Goal, deadline: float) -> Iterator[Proved]:
 
 def _contradicting(goal: Goal, deadline: float) -> Iterator[Proved]:
     with suppress(Rejected):
-        for proved in filter(None, _attempts(contrary(goal), (), deadline, REFUTING)):
+        for proved in filter(None, _attempts(contrary(goal), (), deadline, REFUTING[:-1])):
             yield verify(Problem(goal), (by("contradict"), *proved.certificate))
 
 
