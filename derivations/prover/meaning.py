@@ -12,7 +12,6 @@ from math import inf
 from derivations.kernel.reductions import FALSE
 from derivations.kernel.scalars import Rejected
 from derivations.prover.search import Exhausted
-from derivations.prover.simplifier import Simplifier
 from derivations.prover.strategy import REFUTING, prepared, prove
 from derivations.syntax import tree as t
 from derivations.syntax.analysis import conditions, constant, size_bounds
@@ -29,35 +28,33 @@ MOST_INEQUALITIES = 400
 
 def taken_for_granted(goal: Goal, deadline: float = inf) -> tuple[t.Has, ...]:
     """The conditions for the goal's expressions to be defined that its assumptions are not seen to give."""
-    needs, given = conditions(*goal.granted), set()
+    stated = {(each.operand, each.property) for each in goal.context.hypotheses if isinstance(each, t.Has)}
+    needs = tuple(
+        need
+        for need in conditions(*goal.granted)
+        if stated.isdisjoint(
+            (need.operand, name) for name in (need.property, "positive", "positive definite")
+        )
+    )
     with suppress(OutOfTime), until(deadline):
-        for need in needs:
-            if _follows(goal.context, need):
-                given.add(need)
-    return tuple(need for need in needs if need not in given)
+        given = _following(goal.context, needs) if needs else ()
+        return tuple(need for need in needs if need not in given)
+    return needs
 
 
-@lru_cache(1024)
-def _follows(context: Context, need: t.Has) -> bool:
-    """This only shortens a list in a report, so it gets a short search and no certificate."""
-    stated = {
-        each.property
-        for each in context.hypotheses
-        if isinstance(each, t.Has) and each.operand == need.operand
-    }
-    if not stated.isdisjoint((need.property, "positive", "positive definite")):
-        return True
-    search = _assuming(context)
-    search.work = WORK_FOR_A_CONDITION
-    with suppress(Rejected, Exhausted, RecursionError):
-        _, facts = search.problem.lowering.statement(need)
-        return all(map(search.tentatively, facts))
-    return False
+@lru_cache(256)
+def _following(context: Context, needs: tuple[t.Has, ...]) -> list[t.Has]:
+    """This only shortens a list in a report, so it gets a short search and no certificate.
 
-
-@lru_cache(8)
-def _assuming(context: Context) -> Simplifier:
-    return prepared(Goal(context, FALSE, ()))
+    The search is new each time: what it learnt from another claim would make results depend on their order.
+    """
+    search, found = prepared(Goal(context, FALSE, ())), []
+    for need in needs:
+        search.work = WORK_FOR_A_CONDITION
+        with suppress(Rejected, Exhausted, RecursionError):
+            if all(map(search.tentatively, search.problem.lowering.statement(need)[1])):
+                found.append(need)
+    return found
 
 
 def why_meaningless(goal: Goal, deadline: float = inf) -> InputError | None:
