@@ -11,6 +11,7 @@ from derivations.kernel.matrices import Poly
 from derivations.kernel.proof import Step
 from derivations.kernel.scalars import UNIT, Atom
 from derivations.prover import words
+from derivations.prover.rewriting import traced
 from derivations.prover.search import axiom, by, guess, times
 from derivations.prover.simplifier import Simplifier, on_normal_forms, simplified
 from derivations.syntax.sizes import ONE, Size
@@ -119,24 +120,29 @@ def _by_entries(search: Simplifier, fact: Fact) -> Iterator[Step]:
             yield axiom("vec-zero", A=subject)
 
 
+def _two_sides(subject: Poly) -> list[tuple[Poly, Poly]]:
+    """If it has two terms, the equation `a = b` that it stands for, with either sign."""
+    parts = words.terms(subject)
+    return [(parts[0], -parts[1]), (-parts[0], parts[1])] if len(parts) == 2 else []
+
+
 @guess
 def _by_size(search: Simplifier, fact: Fact) -> Iterator[Step]:
     """Real numbers: what has no length is zero, and positive numbers with equal logarithms are equal."""
     subject = fact.subject
-    parts = words.terms(subject)
     # Exponentials are split term by term, which is no standard form over a common denominator.
     split = any(each.op == "exp" and each.args[0].scalar.divisors for each in subject.atoms)
-    if len(parts) == 2 and subject.shape.is_scalar and split:
-        for a, b in ((parts[0], -parts[1]), (-parts[0], parts[1])):
+    if subject.shape.is_scalar and split:
+        for a, b in _two_sides(subject):
             if search.prove(positive(a)) and search.prove(positive(b)):
                 logs = m.apply("log", a), m.apply("log", b)
                 for side in (a, b) if search.use(by("congruence", "exp", logs[:1], logs[1:])) else ():
                     yield axiom("exp-log", a=side)
-    if search.round > 2 and len(parts) <= MOST_TERMS_TO_SQUARE and subject.atoms:
+    if search.round > 2 and len(words.terms(subject)) <= MOST_TERMS_TO_SQUARE and subject.atoms:
         for side in (subject, subject.T):
             gram = side.T * side
             if search.is_zero(gram) and not gram.shape.is_scalar:
-                search.learn(*search.use(by("congruence", "trace", (gram,), (gram - gram,))))
+                search.learn(*search.use(traced(gram)))
         length = search.simplify(m.trace(subject.T * subject))
         if len(length.scalar.terms) <= 3 and search.prove(nonnegative(-length)):
             yield axiom("real", A=m.identity(subject.shape.rows), Z=subject)
@@ -153,10 +159,7 @@ def _by_order(search: Simplifier, fact: Fact) -> Iterator[Step]:
     for side in (subject, -subject):
         if search.holds(nonnegative(side)):
             yield axiom("real", A=side, Z=m.identity(side.shape.rows))
-    parts = words.terms(subject)
-    for a, b in (
-        ((parts[0], -parts[1]), (-parts[0], parts[1])) if len(parts) == 2 and subject.shape.is_square else ()
-    ):
+    for a, b in _two_sides(subject) if subject.shape.is_square else ():
         if (
             search.is_zero(a * a - b * b)
             and search.plainly(nonnegative(a))

@@ -33,12 +33,12 @@ def chained(search: Simplifier, lemmas: Sequence[Proved]) -> None:
         return
     facts = sorted((each[-1] for each in found), key=lambda fact: fact.kind != "positive")
     equations = [times(fact.subject) for fact in facts if fact.kind == "zero"]
-    search.combined(m.add(wanted.subject.shape, (each[1] for each in equations)), equations)
+    gap = search.combined(m.add(wanted.subject.shape, (each[1] for each in equations)), equations)
     total, *others = [fact for fact in facts if fact.kind != "zero"] or [wanted]
     for fact in others:
         [total] = search.use(axiom(f"sum-{total.kind}", A=total.subject, B=fact.subject)) or [total]
     if total != wanted:
-        search.multiple(m.add(wanted.subject.shape, (each[1] for each in equations)), Poly.of(-1))
+        search.multiple(gap, Poly.of(-1))
         search.bridge(total, wanted)
 
 
